@@ -1,0 +1,1 @@
+"""What is found: text in, findings out."""

@@ -1,0 +1,7 @@
+"""Settings for Azure's detectors."""
+
+from toolscreen_schemas.rules import Section
+
+
+class AzureSettings(Section):
+    pass
