@@ -1,6 +1,5 @@
 """Lays JSON out as `key: value` lines, and remembers where each piece came from."""
 
-import binascii
 import json
 import re
 from array import array
@@ -9,9 +8,10 @@ from typing import Final
 
 import jiter
 
+from toolscreen_detectors import media
+
 # JSON inside a string inside JSON, and so on. Deeper than this it is read as plain text, escapes and all.
 MAX_LAYERS: Final = 5
-BLOB_KEY: Final = "blob"  # MCP's name for a resource's bytes in base64
 
 _TOKEN: Final = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?|([\[{])|([\]}])|([\w.+-]++)')
 _STRING, _KEY, _OPEN, _CLOSE = 1, 2, 3, 4
@@ -47,8 +47,14 @@ class Layout:
         self.tokens = array("q")  # where it starts in its layer
         self.positions = array("q")
         self.nodes: list[Node] = []
-        self.blobs: set[int] = set()  # the pieces that are shown decoded
+        self.blobs: dict[int, str] = {}  # base64 that is shown decoded, and the head of its data URL if it has one
+        self.media: dict[int, str] = {}  # the pieces that no detector can read, and their categories
+        self._blocks: dict[Node, dict[str, list[int]]] = {}  # objects that may carry a file, and their members' pieces
         self._read(Node(Layer(source), None, 0, -1, ""))
+        if self._blocks:
+            self._collect_members()
+            for node, members in self._blocks.items():
+                self._open_files(node, members)
 
     def _read(self, node: Node) -> None:
         parts, nodes, layer = self.parts, self.nodes, node.layer
@@ -69,9 +75,10 @@ class Layout:
                     self._read(self._enter(node, position, Layer(text, layer, token.start(), layer.depth + 1), ""))
                     position += 1
                     continue
-                if node.bracket == "{" and parts[-2] == BLOB_KEY and (decoded := _text_blob(text)):
-                    text = decoded
-                    self.blobs.add(len(nodes))
+                if node.bracket == "{" and (
+                    parts[-2] == media.BLOB_KEY or (parts[-2] == "type" and text in media.CATEGORIES)
+                ):
+                    self._blocks[node] = {}
             parts += (text, ": " if group == _KEY else "\n")
             nodes.append(node)
             self.tokens.append(token.start())
@@ -83,6 +90,36 @@ class Layout:
             return Node(layer, parent, position, -1, bracket)
         self.parts[-1] = ":\n"
         return Node(layer, parent, position, len(self.nodes) - 1, bracket)
+
+    def _collect_members(self) -> None:
+        parts, blocks = self.parts, self._blocks
+        for piece, node in enumerate(self.nodes):
+            if node.bracket != "{" or (after := parts[2 * piece + 1]) == "\n":
+                continue
+            is_string = after == ": " and node.layer.source[self.tokens[piece + 1]] == '"'
+            name, value = parts[2 * piece], [piece + 1] if is_string else []
+            if node in blocks and "." not in name:
+                blocks[node].setdefault(name, []).extend(value)  # inside a string, JSON can repeat a key
+            if node.parent in blocks:
+                blocks[node.parent].setdefault(f"{parts[2 * node.key]}.{name}", []).extend(value)
+
+    def _open_files(self, node: Node, members: dict[str, list[int]]) -> None:
+        """Shows each text file decoded, and notes the others."""
+        block = {name: self.parts[2 * pieces[-1]] if pieces else "" for name, pieces in members.items()}
+        for member, category, inline in media.payloads(block, self._standing(node)):
+            for piece in members[member]:
+                if inline and category == "BLOB" and (file := media.as_text(self.parts[2 * piece], block)):
+                    self.blobs[piece], self.parts[2 * piece] = file
+                else:
+                    self.media[piece] = category
+
+    def _standing(self, node: Node) -> media.Standing:
+        holder = node.parent
+        if holder is None or holder.bracket != "[":
+            return "elsewhere"
+        if holder.key >= 0:
+            return "content" if self.parts[2 * holder.key] in media.BLOCK_LISTS else "elsewhere"
+        return "top" if holder.parent and holder.parent.parent is None else "elsewhere"
 
 
 def is_json(text: str) -> bool:
@@ -98,12 +135,3 @@ def _parses(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _text_blob(encoded: str) -> str | None:
-    try:
-        text = binascii.a2b_base64(encoded, strict_mode=True).decode()
-    except ValueError:
-        return None
-    # A short word that happens to decode is a word, and a text has no NUL.
-    return text if len(encoded) >= 16 and "\0" not in text else None
