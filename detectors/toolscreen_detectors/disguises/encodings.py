@@ -78,7 +78,7 @@ def as_text(data: bytes) -> str | None:
 def undo_base64(text: str) -> Iterator[Edit]:
     for run in _BASE64_RUN.finditer(text):
         start, end = run.span()
-        if _BASE64_START.match(text, start) and (edit := _whole(run, _from_base64)):
+        if _BASE64_START.match(text, start) and (edit := _whole(run, from_base64)):
             yield edit
         elif end - start >= 24:
             yield from _pieces(text, start, end)
@@ -88,9 +88,9 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Edit]:
     """Read a run that is not one text: it may be a line of something else followed by one, or a list of values."""
     first_break = text.find("\n", start, end)
     rest = _BASE64_RUN.search(text, first_break, end) if first_break >= 0 else None
-    edit = _whole(rest, _from_base64) if rest else None
+    edit = _whole(rest, from_base64) if rest else None
     for stretch in _BASE64_STRETCH.finditer(text, start, edit[0] if edit else end):
-        if decoded := _from_base64(stretch[0]):
+        if decoded := from_base64(stretch[0]):
             yield stretch.start(), stretch.end(), f" {decoded} "
     if edit:
         yield edit
@@ -121,7 +121,7 @@ def _continues(shorter: str, longer: str) -> bool:
     return added.count(" ") * 3 <= len(added) and bool(added)
 
 
-def _from_base64(encoded: str) -> str | None:
+def from_base64(encoded: str) -> str | None:
     digits = encoded.translate(_STANDARD)
     if len(digits) % 4 == 1:
         digits = digits[:-1]

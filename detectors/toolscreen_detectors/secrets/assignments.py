@@ -1,0 +1,145 @@
+"""Values known only by the name beside them, in configuration, code, markup and prose."""
+
+import re
+from collections.abc import Iterator
+
+from toolscreen_detectors.document import Document
+from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Holder, holder
+from toolscreen_detectors.secrets.spans import Secret
+from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password
+
+_NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
+_REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?:(?<!\w\w\w\w\w\w\w\w\w\w\w) [A-Za-z]++)?")
+_PROSE_NAME = re.compile(r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app) key")
+_VALUE_KEY = r"""["']?(?:\w{0,12}[vV]alue|content|default)["']?"""
+_SEPARATOR = re.compile(
+    rf"""
+      (?P<pair>["']?,?\s{{1,40}}{_VALUE_KEY}[ ]?[:=][ ]*|["']?,{_VALUE_KEY}:|["']?:\s{{1,40}}\{{?\s{{0,40}}{_VALUE_KEY}:[ ]*
+          |</(?:key|name)>\s{{0,40}}<(?:string|value)>)
+    | (?P<tag>["']?(?:[ ][\w:]{{1,20}}="[^"<>]{{0,60}}"){{0,3}}>\s{{0,40}}(?:<value>)?(?:<!\[CDATA\[)?(?=[^<]{{1,4096}}</))
+    | (?P<typed>(?:\??:[ ]?|[ ])&?(?:[sS]tr(?:ing)?|SecretStr|Optional\[str\])[ ]*=[ ]*|\[\d*\][ ]*=[ ]*)
+    | (?P<block>:[ ][|>][-+]?\r?\n[ ]+|:[ ]*\r?\n[ \t]*(?=[^\s:]{{6,200}}[ ]*(?:\r?\n|$)))
+    | (?P<assign>(?:["'`]\]?|\*\*|</\w{{1,6}}>)?(?:[ ]?\([\w ]{{1,24}}\))?[ \t]{{0,40}}(?:={{2,3}}(?=[ ]*["'])|=>|:=|\?=|->|[:=：＝])
+          (?:\*\*(?=[ ])|</\w{{1,6}}>)?[ \t]{{0,40}}(?:<code>)?)
+    | (?P<call>["'],[ ]*(?=["'])|\((?=["'])|["']\)?[ ]?(?:\|\||\?\?|or)[ ](?=["'])|[ ](?:\|\||\?\?)[ ](?=["']))
+    | (?P<cell>(?:\*\*|`)?[ ]*\|[ ]+|</t[dh]>\s{{0,40}}<td>)
+    | (?P<said>(?:[ ](?:for|of|on|to|in|at|für|de|do|para|для|от)(?:[ ][^\s:=]{{1,40}}){{1,5}}?)?
+          (?::|(?:[ ](?:is|was|has[ ]been|will[ ]be|are|remains))?(?:[ ](?:now|still|currently))?
+               (?:[ ](?:(?:re)?set|changed|updated|rotated))?[ ](?:to|is|was|now|still|be|ist|lautet|es|est|é|[-–—])[ ]?:?
+          )\s{{1,4}}
+        |[ ]?(?:[已被]?(?:[修更]?改|重置|[设設][置定]?|更新)?[为為成]|就?是|は|[는은])[ ]?[:：]?[ ]?)
+    | (?P<space>[ \t]{{1,40}}|(?<=[^\x00-\x7f]))
+    """,
+    re.VERBOSE,
+)
+_QUOTED = re.compile(
+    r"""(?:[bruf@]|\w{1,12}\()?(?:"{3}|'{3})?(?:"((?:[^"\\\n]|\\.){1,4096}+)"|'((?:[^'\\\n]|\\.|''){1,4096}+)'|`([^`\n]{1,4096}+)`"""
+    r"|[“‘「«]([^”’」»\n]{1,256}+)[”’」»]|\*\*([^*\s]{1,256}+)\*\*)"
+)
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|ntlm|negotiate) +(?=\S{8})")
+# An unquoted value ends where the next parameter, tag or escaped line begins.
+_BARE_CHARACTER = r"""(?![;&,](?:[A-Za-z_][\w .-]{0,24}=|amp;|quot;)|\\[nr"]|</|<br|\]\]>|["'`](?:[\s,;:.)\]}>/]|$))[!-~\x1a\xa1-\u024f]"""
+_BARE = re.compile(f"""(?!["'`&])(?:{_BARE_CHARACTER}){{1,257}}+""")
+_BARE_REST = re.compile(f"(?:{_BARE_CHARACTER})*+")
+_LINE_END = re.compile(r"[ \t]*(?:\r?\n|$|[ ]#)|;[A-Z]|</|\]\]>")
+_REST_OF_LINE = re.compile(r"[^\r\n]{1,100}+(?![^\r\n])")
+_CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_FOREIGN = frozenset((*FOREIGN_PASSWORD, *FOREIGN_KEY))
+
+
+def name_around(text: str, start: int, end: int) -> tuple[str, int]:
+    """The whole name that has a keyword at `start:end`, and where it ends."""
+    if text[start:end].lower() in _FOREIGN:
+        return text[start:end], end
+    tail, head = _NAME_TAIL.match(text, end), _REVERSED_NAME.match(text[max(0, start - 48) : start][::-1])
+    end = tail.end() if tail else end
+    name = text[start - (head.end() if head else 0) : end]
+    # "API key" is one name, and so is "next token". In "the key" or "export KEY", the first word is no part of it.
+    if " " in name and not _PROSE_NAME.fullmatch(name) and not name.lower().endswith(" token"):
+        name = name.rpartition(" ")[2]
+    return name, end
+
+
+def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
+    """The secret that follows a name which ends at `end`."""
+    separator = _SEPARATOR.match(text, end)
+    if not separator:
+        return None
+    how, start = separator.lastgroup, separator.end()
+    if how == "space" and held is not Holder.PASSWORD and not name.startswith("-"):
+        held = Holder.MAYBE
+    if how == "call" and separator[0] == "(" and not re.search(r"(?:^|\.)(?:set|with|[a-z]+$)", name):
+        return None
+    if quoted := _QUOTED.match(text, start):
+        start, stop = quoted.span(quoted.lastindex or 0)
+        data = how in ("assign", "typed", "pair") and quoted[0][0] in "\"'"
+        return judged(text, start, stop, held, Setting.LITERAL if data else Setting.PROSE)
+    if scheme := _SCHEME.match(text, start):
+        start = scheme.end()
+    bare = _BARE.match(text, start)
+    if not bare:
+        return None
+    stop = bare.end()
+    setting = Setting.PROSE
+    if how == "tag" or (how in ("assign", "pair") and _is_config(text, name, end, separator[0], stop)):
+        setting = Setting.CONFIG
+    # In a file, a closing full stop or bracket is part of the value. In a sentence or in code it is not.
+    if setting is Setting.PROSE or text[stop - 1] in ",;":
+        stop = _without_punctuation(text, start, stop)
+    if how == "space" and not name.startswith("-") and not re.search(r"[\d!@#$%^&*]", text[start:stop]):
+        return None
+    secret = judged(text, start, stop, held, setting)
+    if secret and len(bare[0]) > 256 and (rest := _BARE_REST.match(text, bare.end())):
+        return secret._replace(end=_without_punctuation(text, start, rest.end()))
+    if not secret and held is Holder.PASSWORD and how == "assign" and (line := _REST_OF_LINE.match(text, start)):
+        phrase = line[0].rstrip()
+        if (
+            phrase.islower()
+            and " " in phrase
+            and re.fullmatch(r"[a-z ]+", phrase)
+            and is_password(phrase, Setting.CONFIG)
+        ):
+            return Secret(start, start + len(phrase), held.category)
+    return secret
+
+
+def in_fields(document: Document, text: str, end: int, held: Holder) -> Iterator[Secret]:
+    """The secrets under the JSON key that ends at `end`, if one does: its value, or each item of its list."""
+    if document.layout is None or not text.startswith(":", end) or not (key := document.field_at(end - 1)).is_key:
+        return
+    keys = (*key.keys, document.text[key.start : key.end])
+    for piece in range(key.piece + 1, len(document.layout.nodes)):
+        field = document.field(piece)
+        if field.is_key or field.keys != keys:
+            return
+        if secret := judged(text, field.start, field.end, held, Setting.LITERAL):
+            yield secret
+
+
+def judged(text: str, start: int, end: int, held: Holder, setting: Setting) -> Secret | None:
+    """The value at `start:end` if it is a secret, less a scheme such as "Bearer" and any placeholder at its edges."""
+    if scheme := _SCHEME.match(text, start, end):
+        start = scheme.end()
+    value = text[start:end]
+    if not held.holds(value.replace(REDACTED, "").strip()[:256], setting):
+        return None
+    edges = REDACTED + " \r\n"
+    return Secret(end - len(value.lstrip(edges)), start + len(value.rstrip(edges)), held.category)
+
+
+def _is_config(text: str, name: str, name_end: int, separator: str, stop: int) -> bool:
+    """Whether an unquoted value is data: `NAME=value`, a connection string's part, or a line of `name: value`."""
+    if separator == "=" and (name.isupper() or name.startswith("-")):
+        return bool(_LINE_END.match(text, stop)) or text[stop] in " ;"
+    if not _LINE_END.match(text, stop) or text[stop - 1] in ",;" or (separator.strip() == "=" != separator):
+        return False
+    before = text[max(0, name_end - len(name) - 40) : name_end - len(name)].rpartition("\n")[2]
+    return not before.strip(" \t-+") or before.endswith(";")
+
+
+def _without_punctuation(text: str, start: int, stop: int) -> int:
+    for _ in range(4):
+        last = text[stop - 1]
+        if stop - start > 1 and (last in ".,;:" or (last in _CLOSERS and _CLOSERS[last] not in text[start:stop])):
+            stop -= 1
+    return stop

@@ -1,0 +1,70 @@
+"""Columns of passwords or keys, in CSV, TSV, Markdown and what database shells print."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from toolscreen_detectors.secrets.assignments import judged
+from toolscreen_detectors.secrets.names import holder
+from toolscreen_detectors.secrets.spans import Secret
+from toolscreen_detectors.secrets.values import Setting
+
+_LONGEST_HEADER = 2000
+_BESIDE_DELIMITER = re.compile(r"""["*]{0,2}(?: *[,;|\t\r\n]|  )""")
+_HEADING = re.compile(r"(?:[\w#*\ufeff][\w .()#*/-]{0,60})?")
+_LINE = re.compile(r"[^\n]*+\n?")
+_RULER = re.compile(r"[-+=:| ]+\s*")
+
+
+def header_at(text: str, name_end: int) -> tuple[int, int] | None:
+    """The line around a name, if the name could be a column's."""
+    if not _BESIDE_DELIMITER.match(text, name_end):
+        return None
+    start = text.rfind("\n", max(0, name_end - _LONGEST_HEADER), name_end) + 1
+    end = text.find("\n", name_end, name_end + _LONGEST_HEADER)
+    return (start, end) if end > 0 and name_end - start <= _LONGEST_HEADER else None
+
+
+def read_table(text: str, start: int, end: int) -> tuple[list[Secret], int]:
+    """The secrets below the header at `start:end`, and where the table ends."""
+    header = text[start:end].strip()
+    delimiter = max(("|", "\t", ",", ";"), key=header.count)
+    if delimiter not in header:
+        delimiter = "  "
+    headings = [text[a:b] for a, b in _cells(text, start, end, delimiter)]
+    if len(headings) < 2 or not all(map(_HEADING.fullmatch, headings)) or (delimiter == "," and header.endswith(",")):
+        return [], end
+    columns = {
+        index: held for index, heading in enumerate(headings) if heading.count(" ") < 3 and (held := holder(heading))
+    }
+    found: list[Secret] = []
+    doubtful: list[Secret] = []
+    for line in _LINE.finditer(text, end + 1) if columns else ():
+        if _RULER.fullmatch(line[0]):
+            continue
+        cells = list(_cells(text, line.start(), line.start() + len(line[0].rstrip("\r\n")), delimiter))
+        if len(cells) < 2 or (delimiter != "," and abs(len(cells) - len(headings)) > 1):
+            break
+        end = line.end() - 1
+        for index, held in columns.items() if len(cells) == len(headings) else ():
+            if secret := judged(text, *cells[index], held, Setting.PROSE):
+                found.append(secret)
+            elif secret := judged(text, *cells[index], held, Setting.LITERAL):
+                doubtful.append(secret)
+    # Plain words are passwords only in a column that has shown itself to hold some.
+    return found + doubtful if found else [], end
+
+
+@cache
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    return re.compile(rf' *+(?:"((?:[^"]|"")*+)" ?|`([^`]*+)` *?|((?:(?!{mark}).)*+))({mark}|$)')
+
+
+def _cells(text: str, start: int, end: int, delimiter: str) -> Iterator[tuple[int, int]]:
+    while cell := _cell_pattern(delimiter).match(text, start, end):
+        group = 1 if cell[1] is not None else 2 if cell[2] is not None else 3
+        yield cell.start(group), cell.start(group) + len(cell[group].rstrip())
+        if not cell[4]:
+            return
+        start = cell.end()
