@@ -22,8 +22,10 @@ def text_at(content: Any, place: Place) -> str:
     return str(key if place.in_key else content)
 
 
-def redacted_value(content: Any, redaction: Redaction) -> str:
-    """The value behind a placeholder, for a host that still holds the original content."""
+def redacted_value(content: Any, redaction: Redaction) -> str | None:
+    """The value behind a placeholder, for a host that still holds the original content. None if inside a blob."""
+    if redaction.escapes is None:
+        return None
     value = text_at(content, redaction)[redaction.start : redaction.end]
     for _ in range(redaction.escapes):
         value = json.loads(f'"{value}"')

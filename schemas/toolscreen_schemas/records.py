@@ -83,7 +83,9 @@ class Redaction(Place):
 
     placeholder: str
     category: str
-    escapes: int = Field(default=0, description="How often the stretch is JSON-escaped, as JSON inside a string is.")
+    escapes: int | None = Field(
+        default=0, description="How often the stretch is JSON-escaped. Null: it is a blob with the value inside."
+    )
 
 
 class About(Record):
@@ -107,6 +109,7 @@ class Delivery(About):
     outcome: Outcome
     enforced: bool
     redactions: list[Redaction] = Field(default_factory=list)
+    key_id: str | None = Field(default=None, description="Names the key behind the placeholders, which change with it.")
     content: Any = Field(repr=False)
 
 
@@ -151,10 +154,10 @@ class QuarantineRecord(About):
     """A withheld result: the reasons in clear, the original sealed."""
 
     scan: Scan
-    findings: list[Finding]
+    findings: list[Finding] = Field(description="At most 500, the strictest first.")
     finding_count: int
     screened_at: datetime
-    key_id: str
+    key_id: str = Field(description="Names the key that sealed the original.")
     sealed: str = Field(repr=False, description="The sealed original in base64, or this record's part of it.")
     part: int = Field(default=0, description="An original too large for one record goes on in parts 1, 2, ...")
     parts: int = 1
