@@ -20,20 +20,21 @@ class Literals:
     def __init__(self, words: Sequence[str]) -> None:
         self._longest = max(map(len, words), default=0)
         table = Implementation.DFA if len(words) < 1000 else Implementation.ContiguousNFA
-        self._automaton = AhoCorasick(map(_encodable, words), store_patterns=False, implementation=table)
+        self._automaton = AhoCorasick(map(encodable, words), store_patterns=False, implementation=table)
 
     def find(self, text: str, deadline: float) -> Iterator[tuple[int, int, int]]:
         """Each word's number, start and end, overlaps included, in the order of the ends."""
         for offset in range(0, len(text), _CHUNK):
             check_deadline(deadline)
             base = max(0, offset - self._longest)
-            chunk = _encodable(text[base : offset + _CHUNK])
+            chunk = encodable(text[base : offset + _CHUNK])
             for word, start, end in self._automaton.find_matches_as_indexes(chunk, overlapping=True):
                 if base + end > offset:
                     yield word, base + start, base + end
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
+    """The text with any lone surrogate replaced, since native libraries want UTF-8."""
     try:
         text.encode()
     except UnicodeEncodeError:
