@@ -1,0 +1,164 @@
+"""Street addresses: a street with its house number, then the flat, town and postcode that follow it."""
+
+import re
+from collections.abc import Iterator
+
+from toolscreen_detectors.pii import streets
+from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled
+from toolscreen_detectors.pii.words import BLANK
+
+CATEGORY = "STREET_ADDRESS"
+
+_CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ſΆ-ΫЀ-Я]"
+_WORD = rf"{_CAPITAL}[^\W\d_]*+(?:['’-][^\W\d_]++)*+"
+_ABBREVIATED = rf"(?:(?:[NSEW]|St|Ste|Mt|Ft|Dr|Jr|{_CAPITAL})\.|{_WORD})"
+_PARTICLE = (
+    r"(?:(?:d[aeiou]s?|del|dell[aeio]|dei|l[ae]s?|los|van|von|der|den|am|an|im|of|the|upon|on|sur|en) |[dl]['’])"
+)
+_NAME = rf"{_PARTICLE}{{0,2}}{_ABBREVIATED}(?: {_PARTICLE}{{0,2}}{_ABBREVIATED}){{0,3}}"
+_NUMBER = r"\d{1,6}(?:[A-Za-z]| bis)?(?:[/-]\d{1,4}[A-Za-z]?)?(?![\w%]|[.:,-]\d\d?\b|[.:/-]\d)"
+_HOUSE = rf"(?<![\w$€£.:/-])(?:No\.? ?)?(?:\d{{1,6}} ){{0,2}}?{_NUMBER}"
+_UNIT = rf"(?:(?i:{streets.UNITS})\b\.? ?#? ?(?:[A-Z]?-?\d{{1,5}}[A-Za-z]?|[A-Z])|# ?\d[\w-]{{0,6}}|\d{{1,3}}(?:st|nd|rd|th) [Ff]loor)(?!\w)"
+_UNIT_FIRST = rf"(?:\b{_UNIT},? )?"
+_COMPASS = r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?"
+_POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{4} ?[A-Z]{2}|\d{5}-\d{3,4}|\d{2,4}[ -]\d{3}|\d{3} \d\d|\d{4,6})(?![\w%]|[.:/-]\d)"
+_BREAK = r"(?:[ ,.]{0,2}\r?\n[\s,]{0,16}+|\.?, |\.? - | |,? ?<br ?/?>\s{0,16}+)"
+_PLACE = rf"{_NAME}(?![\w@]|\.\w| ?:)"
+
+_ENGLISH = rf"{_UNIT_FIRST}{_HOUSE},? ((?:(?:{_ABBREVIATED}|\d{{1,3}}(?i:st|nd|rd|th)) ){{1,5}}{_WORD})"
+_LOWER_CASE = rf"{_HOUSE} (?:(?!(?:{streets.NOT_STREET_NAMES}) )(?:[A-Za-z]++|\d++(?:st|nd|rd|th)) ){{1,3}}(?:{streets.PLAIN_TYPES})\b"
+_TYPE_FIRST = (
+    rf"{_HOUSE},? (?i:{streets.TYPES_FIRST}) {_PARTICLE}{{0,2}}[^\W\d][\w'’-]*+(?: {_NAME})?(?:,? {_NUMBER})?"
+    rf"|(?<!\w)(?:{_HOUSE} )?(?:{streets.TYPES_FIRST_AS_WRITTEN}) {_NAME},? (?:(?i:n[º°or]?\.?) ?)?{_NUMBER}"
+)
+_TYPE_LAST = (
+    rf"(?<![\w-])(?:{_HOUSE} )?(?:(?:{_WORD}[ -])?(?i:{streets.ENDINGS})(?<=[^\W\d]{{4}})|(?:{_CAPITAL}\w+er )?{_CAPITAL}[\w-]+?(?:{streets.ENDINGS})"
+    rf"|{_WORD} (?:{streets.TYPES_LAST}))\.? (?:No[:.] ?)?{_NUMBER}"
+)
+_NAMED_STREET = rf"(?<!\w)(?:{_HOUSE} )?(?:{_WORD} ){{1,2}}(?:Street|Road|Avenue|Boulevard|Lane),? (?!19\d\d|20\d\d)\d{{1,4}}(?=, |\.?$|\.?\n)"
+_BOX = r"\b(?i:P\.? ?O\.? ?Box|Post Office Box|Postfach|Postbus|Postboks|Apartado|(?:PSC|Unit) \d{1,5},? Box) #?\d{1,6}\b|\bUS(?:NS|NV|S|CGC) \w+(?=\s+FPO)"
+_ANY_STREET = rf"{_UNIT_FIRST}(?:{_HOUSE},? {_NAME}(?: [a-z]{{1,8}}\.?(?= \d))?(?:,? {_NUMBER})?|(?<!\w){_NAME}(?: [a-z]{{1,8}}\.)?,? {_NUMBER})"
+_ENDS_IN_STATE = rf"{_HOUSE},? (?:[\w.'’#-]++,? ){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+_CHINESE = (
+    r"(?:[一-鿿]{2,3}(?:省|自治区))?(?:[一-鿿]{2,3}市)?(?:[一-鿿]{1,4}[区县镇])?[一-鿿]{1,6}(?:路|街|大道|巷|胡同|弄)[甲乙东西南北]?\d{1,5}[号號]"
+    r"(?:[院楼]|[一-鿿]{0,6}?[A-Z\d]{1,5}(?:号楼|单元|[号栋幢座楼层室]))*+"
+)
+
+
+def with_the_rest(text: str, start: int, end: int) -> Iterator[Span]:
+    """A street and what follows it, as one span per line, so that rows and markup stay as they are."""
+    end = _end_of(rf"{_COMPASS}(?:{_BREAK}{_UNIT}){{0,3}}", text, end)
+    to_postcode = rf"(?:{_BREAK}{_PLACE}){{0,4}}?{_BREAK}{_POSTCODE}(?:(?<=\d) {_PLACE}|(?<=[A-Z]) (?=\w\w\w){_PLACE})?(?:, {_PLACE})?"
+    postcode = compiled(to_postcode).match(text, end, end + 160)
+    starts_a_row = postcode and compiled(r"\n\d+$").search(postcode[0])
+    end = postcode.end() if postcode and not starts_a_row else _end_of(rf"(?:\.?, {_PLACE}){{0,3}}", text, end)
+    for line in compiled(r"(?:<br ?/?>|[\s,])*+([^\r\n<]*[^\s,<])").finditer(text, start, end):
+        yield Span(*line.span(1), CATEGORY)
+
+
+def _end_of(optional: str, text: str, position: int) -> int:
+    match = compiled(optional).match(text, position, position + 160)
+    return match.end() if match else position
+
+
+def in_field(text: str, start: int, end: int, is_street: bool) -> Iterator[Span]:
+    """The value of a field for an address. Such fields also hold e-mail, network and memory addresses."""
+    value = text[start:end].rstrip(" \t\r,;.")
+    if compiled(rf"[@=:{{}}()\[\]_\\{BLANK}]|0x|//").search(value) or not 1 < len(value.split()) + is_street < 20:
+        return
+    has_name = compiled(rf"{_CAPITAL}[^\W\d]{{2}}").search(value)
+    has_number = compiled(r"(?<![\w.])\d{1,6}[A-Za-z]?\b(?!\.\d)").search(value)
+    is_sentence = len(compiled(r"\b[a-z]{2,}\b").findall(value)) > 3
+    ends_in_type = value.split()[-1].lower() in streets.SURE_TYPES
+    if not is_sentence and (has_name and (has_number or is_street or ends_in_type) or has_number and ends_in_type):
+        yield from with_the_rest(text, start, start + len(value))
+    elif compiled(r"[一-鿿]{2}.*(?:\d|[路街区村])").match(value) and len(value) < 60:
+        yield Span(start, start + len(value), CATEGORY)
+
+
+def after_wording(text: str, start: int) -> Iterator[Span]:
+    """After "lives at" and the like, a name with a number is enough."""
+    match = compiled(_ANY_STREET).match(text, start, start + 120)
+    if match and not _has_calendar_word(match[0]):
+        yield from with_the_rest(text, *match.span())
+
+
+def _has_calendar_word(street: str) -> bool:
+    return not streets.CALENDAR.isdisjoint(street.lower().split())
+
+
+def _english(page: Page, end: int) -> Iterator[Span]:
+    text = page.text
+    if not (match := around(_ENGLISH, text, end, 80)):
+        return
+    names = match[1].split(" ")
+    kinds = [name.lower().rstrip(".") for name in names]
+    for last in range(len(names) - 1, 0, -1):
+        if kinds[last] not in streets.TYPES or kinds[0] in streets.NOT_FIRST_WORDS:
+            continue
+        street_end = match.start(1) + len(" ".join(names[: last + 1]).rstrip("."))
+        if kinds[last] in ("st", "dr") and last + 1 < len(names) and kinds[last + 1] not in streets.AFTER_TYPE:
+            continue  # Saint or Doctor
+        number = text[match.start() : match.start(1)]
+        is_year = compiled(r"(?:19|20)\d\d,? |\d+, ").fullmatch(number)
+        spans = list(with_the_rest(text, match.start(), street_end))
+        has_more = compiled(r"\d").search(text, street_end, spans[-1].end)
+        is_likely = (
+            len(number) > 3
+            and last + 1 == len(names) == 2
+            and names[0].istitle()
+            and kinds[last] not in streets.EVERYDAY_TYPES
+        )
+        if (
+            has_more
+            or (kinds[last] in streets.SURE_TYPES and not (is_year and "," in number))
+            or (is_likely and not is_year)
+        ):
+            yield from spans
+            return
+
+
+def _street(trigger: str, pattern: str) -> Rule:
+    def look(page: Page, end: int) -> Iterator[Span]:
+        if match := around(pattern, page.text, end, 90):
+            yield from with_the_rest(page.text, *match.span())
+
+    return Rule(trigger, look)
+
+
+def _before_unit(page: Page, end: int) -> Iterator[Span]:
+    match = around(rf"{_ANY_STREET}\.?{_BREAK}{_UNIT}", page.text, end, 90)
+    if match and not _has_calendar_word(match[0]):
+        yield from with_the_rest(page.text, *match.span())
+
+
+def _before_state(page: Page, end: int) -> Iterator[Span]:
+    """Whatever stands between a house number and a state with its ZIP code."""
+    for match in compiled(_ENDS_IN_STATE).finditer(page.text, max(0, end - 100), end + 1):
+        yield from with_the_rest(page.text, match.start(), match.end() - 1 - match[0].endswith(", "))
+
+
+def chinese(text: str, end: int) -> re.Match[str] | None:
+    return around(_CHINESE, text, end, 50)
+
+
+_ASCII = str.maketrans({letter: "." for letter in "ßäåéíóúçøıİę"})
+RULES = [
+    Rule(
+        r"\b\d{1,6}[A-Za-z]?,? ([A-Z?][A-Za-z?'.-]*|\d+(st|nd|rd|th|ST|ND|RD|TH)) ([A-Z?][A-Za-z?. ]|\d+(st|nd|rd|th) )",
+        _english,
+    ),
+    _street(rf"\d \w+ (\w+ )?(\w+ )?({streets.PLAIN_TYPES})\b", _LOWER_CASE),
+    _street(
+        rf"\d,? (?i:{streets.TYPES_FIRST.translate(_ASCII)}) [A-Za-z?]|\b({streets.TYPES_FIRST_AS_WRITTEN.translate(_ASCII)}) [A-Zdl?]",
+        _TYPE_FIRST,
+    ),
+    _street(
+        rf"(?i)({streets.ENDINGS.translate(_ASCII)}| ({streets.TYPES_LAST.translate(_ASCII)}))\.? (No[:.] ?)?\d",
+        _TYPE_LAST,
+    ),
+    _street(r"(Street|Road|Avenue|Boulevard|Lane),? \d", _NAMED_STREET),
+    _street(r"(?i:(Box|Postfach|Postbus|Postboks|Apartado) #?\d)|\bUS(NS|NV|S|CGC) ", _BOX),
+    Rule(r"\b(Apt|Apartment|Suite|Flat)\.? #?\d", _before_unit),
+    Rule(r"[a-zA-Z],? [A-Z]{2},? \d{5}\b", _before_state),
+]

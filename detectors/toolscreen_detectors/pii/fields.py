@@ -1,0 +1,142 @@
+"""Values that stand after their label: in JSON, XML, forms, logs, queries and sentences."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+
+from toolscreen_detectors.pii import addresses, labels, values
+from toolscreen_detectors.pii.context import OTHER_NUMBERS
+from toolscreen_detectors.pii.labels import Label
+from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled, words_of
+from toolscreen_detectors.pii.words import BLANK
+
+MOST_WORDS_BETWEEN = 6
+
+_INLINE_TAG = r"</?(?:t[dh]|d[dt]|span|b|i|em|strong|div|p|label|a|br|code|font|value|number|string)\b[^<>]{0,120}>"
+_ATTRIBUTE = r" (?!value=|content=)[\w:-]+=(?:\"[^\"<>]{0,80}\"|'[^'<>]{0,80}')"
+_UP_TO_DIGIT = rf"(?:[_ ]?\d(?=[\"']?\s?[:=>]))?(?:{_INLINE_TAG}|{_ATTRIBUTE}|{BLANK}++|\s++|[^\d]){{0,72}}+(?=\d)"
+_NEUTRAL = frozenset(
+    """number numbers num no nr n value content is or and at on home work office mobile cell main primary secondary
+    direct daytime evening us e code s str string""".split()
+)
+_ABOUT_SOMETHING_ELSE = (OTHER_NUMBERS - {"code", "date"}) | frozenset(
+    "phone tel fax card ssn account routing zip limit fee paid charged costs revenue sales users issued expiry".split()
+)
+_SEPARATOR = (
+    rf"(?:\(s\)|[_ ]?\d)?[\"'*\]`]{{0,2}}(?:{_ATTRIBUTE}){{0,4}}"
+    rf"(?: {{0,24}}(?:=>|[:=>：]|(?=</))| (?:is|value=|content=))"
+    rf"(?:{_INLINE_TAG}|\s{{1,40}}+|[*\[]|<!\[CDATA\[){{0,8}}+([\"']?)(?:{BLANK}++ ?)*+"
+)
+_VALUE = {
+    '"': r"[^\"\r\n<]{1,160}",
+    "'": r"(?:[^'\r\n<]|'(?=\w)){1,160}",
+    "": r"(?:(?!\. [A-Z][a-z]* [a-z]|,\S|,? [\w-]+[:=]|  )[^\r\n\t<>|;\"*&，。；]){1,160}",
+}
+_LIVES_AT = (
+    r"(?i)\b((lives?|living|resid(es?|ing)|located|situated|based|staying|office is|meet you) at|address( is| of| to| at| with)?"
+    r"|(ship|deliver|mail|send|sent|mov|return)[a-z]*( it| one)? to):?\s+[\dA-Z?]"
+)
+
+
+def _closes_a_tag(text: str, end: int) -> bool:
+    opening = text.rfind("</", max(0, end - 48), end)
+    return opening >= 0 and compiled(r"</[\w:.-]*").fullmatch(text, opening, end) is not None
+
+
+@lru_cache(maxsize=4096)
+def _announces(gap: str) -> bool:
+    """Whether a label still speaks of the number that follows this much text."""
+    if compiled(rf"{BLANK}.*<|[$€£%]|\.\s+(?!Number|It|The n)[A-Z][a-z]").search(gap):
+        return False
+    gap = compiled(_INLINE_TAG).sub("\t", compiled(_ATTRIBUTE).sub("", gap))
+    parts = compiled(rf"(?s)([A-Za-z_]*)([^:=>\n\t{BLANK}]*)(.*)").fullmatch(gap)
+    rest_of_key, prose, after_separator = map(words_of, parts.groups()) if parts else ([], [], [])
+    if "<" in gap or (gap[:1] in "\"'" and "," in gap and prose and not _NEUTRAL.issuperset(prose)):
+        return False
+    return (
+        _NEUTRAL.issuperset(rest_of_key + after_separator)
+        and len(prose) <= MOST_WORDS_BETWEEN
+        and _ABOUT_SOMETHING_ELSE.isdisjoint(prose)
+    )
+
+
+def _numbers(label: Label, text: str, start: int) -> Iterator[Span]:
+    gap = compiled(_UP_TO_DIGIT).match(text, start)
+    span = gap and values.number_at(label, text, start, gap.end())
+    if not span or _closes_a_tag(text, start):
+        return
+    between = compiled(f"{BLANK}+").sub(BLANK, text[start : span.start])
+    ends_a_header_row = between.strip('" \r|-') == "\n" and compiled(r"\"?[,;\t]\S| \|").match(text, span.end)
+    if ends_a_header_row or not _announces(between):
+        return
+    while span:
+        yield span
+        more = compiled(r"[\"']?(?:, |; | / | or | and |\n)[\"']?(?=[+(]{0,2}(\d))").match(text, span.end)
+        span = more and label is not labels.BIRTH and values.number_at(label, text, more.end(), more.start(1)) or None
+
+
+def _text(label: Label, text: str, start: int) -> Iterator[Span]:
+    separator = compiled(_SEPARATOR).match(text, start)
+    value = separator and compiled(_VALUE[separator[1]]).match(text, separator.end())
+    if not separator or not value or _closes_a_tag(text, start):
+        return
+    if label is labels.POSSIBLE_NAME and labels.names_a_thing(text[max(0, start - 24) : start].rpartition("\n")[2]):
+        return
+    is_code = "=" in separator[0] and not separator[1] and separator[0].endswith(" ")
+    if not is_code and not compiled(r" ?[:=]").match(text, value.end()):
+        yield from values.in_field(label, text, *value.span())
+
+
+def _after(label: Label, page: Page, end: int) -> Iterator[Span]:
+    """The trigger has read one character past the label."""
+    return (_numbers if label in labels.NUMBER_LABELS else _text)(label, page.text, end - 1)
+
+
+def _under_parent(page: Page, end: int) -> Iterator[Span]:
+    """JSON such as `{"card": {"brand": "visa", "number": "..."}}`."""
+    keys = page.keys_at(end - 1)
+    label = labels.label_of(keys[-2].removesuffix("s")) if len(keys) > 1 and len(keys[-2]) < 40 else None
+    if label in labels.NUMBER_LABELS and label and (digit := compiled(r"\d").search(page.text, end - 1, end + 2)):
+        if span := values.number_at(label, page.text, end - 1, digit.start()):
+            yield span
+
+
+def _two_words(page: Page, end: int) -> Iterator[Span]:
+    """The trigger has read on into the value, since `name` is too common a key to look at each time."""
+    if found := compiled(
+        rf"(?s).*(?i:{labels.pattern_of(labels.POSSIBLE_NAME)})(?=[\"'*]* *[:=><]|\"? value=| \w+=\")"
+    ).match(page.text, max(0, end - 90), end):
+        yield from _text(labels.POSSIBLE_NAME, page.text, found.end())
+
+
+@cache
+def _in_other_scripts() -> dict[str, Label]:
+    every = (*labels.NUMBER_LABELS, labels.ADDRESS, labels.SURE_NAME)
+    spelt = [(spelling, label) for label in every for spelling in label.other_scripts.split("|") if spelling]
+    return {case(spelling): label for spelling, label in spelt for case in (str, str.capitalize, str.upper)}
+
+
+def in_other_scripts(text: str) -> Iterator[Span]:
+    """Labels and addresses that the prefilter cannot see."""
+    spellings = _in_other_scripts()
+    for match in compiled("|".join([*spellings, "号", "號"])).finditer(text):
+        label = spellings.get(match[0])
+        if label is None:
+            if address := text[match.start() - 1 : match.start()].isdigit() and addresses.chinese(text, match.end()):
+                yield Span(*address.span(), addresses.CATEGORY)
+        elif label in labels.NUMBER_LABELS:
+            yield from _numbers(label, text, match.end())
+        else:
+            yield from _text(label, text, match.end())
+
+
+_TEXT_LABELS = (labels.STREET, labels.ADDRESS, labels.SURE_NAME, labels.LIKELY_NAME)
+RULES = [
+    *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in labels.NUMBER_LABELS),
+    *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in _TEXT_LABELS),
+    Rule(
+        rf"({labels.trigger_of(labels.POSSIBLE_NAME)})([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*\x1a]|</?\w+>)*[A-Z?][A-Za-z?'.-]*,? ([a-z]+ )?[A-Z?]",
+        _two_words,
+    ),
+    Rule(r"\n(number|value|no): [\d+(]", _under_parent),
+    Rule(_LIVES_AT, lambda page, end: addresses.after_wording(page.text, end - 1)),
+]

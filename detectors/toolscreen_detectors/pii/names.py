@@ -1,0 +1,53 @@
+"""Names in a field or column that is meant for names."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from toolscreen_detectors.pii import labels
+from toolscreen_detectors.pii.labels import Label
+from toolscreen_detectors.pii.rule import PERSON, Span, compiled
+from toolscreen_detectors.pii.words import BLANK
+
+_WORD = r"[^\W\d_a-z][^\W\d_]*+(?:[\u0300-\u036f\u0900-\u0dff'’·-]+[^\W\d_]*+)*?(?<!['’-])"
+_PART = rf"(?:[A-Z]\.|{_WORD}(?![\w\u0900-\u0dff]|['’-]\w\w))"
+_PARTICLE = r"(?:(?:d[aeiou]s?|del|della|la|le|van|von|der|den|ten|ter|bin|ibn|al|el|y) |al-|el-|d['’])"
+_TITLE = r"(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Sra?)\.? )*+"
+_NAME = rf"{_TITLE}((?:{_PART}, (?={_PART}(?: {_PART})?\s*$))?{_PARTICLE}{{0,2}}{_PART}(?: {_PARTICLE}{{0,2}}{_PART}){{0,4}})(?![\w@/(=]|\.[a-z]| ?:)"
+_LOWER_CASE = r"([a-z]{2,20}(?: [a-z]{2,20}){0,2})\s*$"
+_NO_NAMES = frozenset(
+    """none null nil n na unknown true false string str text optional required name first last redacted anonymous test
+    user customer admin varchar any not the tbd yes no""".split()
+)
+_UNSPACED = r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af·]"
+
+
+def in_field(label: Label, text: str, start: int, end: int) -> Iterator[Span]:
+    value = text[start:end]
+    # What follows a name that is already gone may be anything.
+    doubtful = BLANK in text[max(0, start - 2) : start]
+    if found := _name_in(value, labels.POSSIBLE_NAME if doubtful else label):
+        yield Span(start + found[0], start + found[1], PERSON)
+
+
+@lru_cache(maxsize=4096)
+def _name_in(value: str, label: Label) -> tuple[int, int] | None:
+    if not value.isascii() and (match := compiled(rf"{_UNSPACED}+(?: {_UNSPACED}+)?").match(value)):
+        return match.span() if label is not labels.POSSIBLE_NAME and len(match[0]) <= 8 else None
+    match = compiled(_NAME).match(value)
+    is_sure = match is not None and label is labels.SURE_NAME
+    if not match and label is labels.SURE_NAME:
+        match = compiled(_LOWER_CASE).match(value)
+    if not match or match[1].split()[0].lower() in _NO_NAMES:
+        return None
+    if is_sure:
+        return match.span(1)
+    from toolscreen_detectors.pii.tagger import small_tagger
+
+    key = "name: "
+    spans = small_tagger().find(key + match[1].title())
+    if not spans or spans[0].start != len(key):
+        return None
+    length = spans[-1].end - len(key)
+    if label is labels.POSSIBLE_NAME and " " not in match[1][:length]:
+        return None
+    return match.start(1), match.start(1) + length

@@ -1,0 +1,64 @@
+"""What a rule is: a cheap trigger for the prefilter, and an exact look at each place where it fires."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+PERSON = "PERSON"
+IP_ADDRESS = "IP_ADDRESS"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    category: str
+
+
+@dataclass(slots=True)
+class Page:
+    """The text under inspection. `keys_at` gives the JSON keys that an offset stands under."""
+
+    text: str
+    keys_at: Callable[[int], tuple[str, ...]]
+    read_to: dict[str, int] = field(default_factory=dict)
+    """How far each kind of table has been read, so that no stretch is read twice."""
+
+
+class Rule(NamedTuple):
+    """`look` gets the offset at which the trigger's match ends, and must do a bounded amount of work per finding."""
+
+    trigger: str
+    look: Callable[[Page, int], Iterable[Span]]
+
+
+compiled = cache(re.compile)
+"""Most patterns are never needed for a given input, so they are compiled on first use to keep start-up short."""
+
+
+def around(pattern: str, text: str, end: int, reach: int) -> re.Match[str] | None:
+    """The match, at most `reach` long, that holds the character before `end`."""
+    for match in compiled(pattern).finditer(text, max(0, end - reach), end + reach):
+        if match.end() >= end:
+            return match if match.start() < end else None
+    return None
+
+
+def shaped(category: str, trigger: str, pattern: str, check: Callable[[re.Match[str]], object], reach: int) -> Rule:
+    """A rule for values that are known by their shape. The trigger must end inside the value."""
+
+    def look(page: Page, end: int) -> Iterator[Span]:
+        if (match := around(pattern, page.text, end, reach)) and check(match):
+            yield Span(*match.span(), category)
+
+    return Rule(trigger, look)
+
+
+def digits_of(value: str) -> str:
+    return compiled(r"[^0-9]").sub("", value)
+
+
+def words_of(label: str) -> list[str]:
+    """The words of a key or phrase in lower case, however they are joined."""
+    return [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall(label)]
