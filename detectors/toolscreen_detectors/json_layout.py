@@ -43,6 +43,7 @@ class Layout:
     """Parallel lists with an entry per piece (a string, key or number), since a large result has a million."""
 
     def __init__(self, source: str) -> None:
+        self.source = source
         self.parts: list[str] = []  # each piece, then what follows it
         self.tokens = array("q")  # where it starts in its layer
         self.positions = array("q")
@@ -55,6 +56,9 @@ class Layout:
             self._collect_members()
             for node, members in self._blocks.items():
                 self._open_files(node, members)
+
+    def is_quoted(self, piece: int) -> bool:
+        return self.nodes[piece].layer.source[self.tokens[piece]] == '"'
 
     def _read(self, node: Node) -> None:
         parts, nodes, layer = self.parts, self.nodes, node.layer
@@ -76,7 +80,7 @@ class Layout:
                     position += 1
                     continue
                 if node.bracket == "{" and (
-                    parts[-2] == media.BLOB_KEY or (parts[-2] == "type" and text in media.CATEGORIES)
+                    parts[-2] in media.UNTYPED_KEYS or (parts[-2] == "type" and text in media.CATEGORIES)
                 ):
                     self._blocks[node] = {}
             parts += (text, ": " if group == _KEY else "\n")
@@ -96,11 +100,11 @@ class Layout:
         for piece, node in enumerate(self.nodes):
             if node.bracket != "{" or (after := parts[2 * piece + 1]) == "\n":
                 continue
-            is_string = after == ": " and node.layer.source[self.tokens[piece + 1]] == '"'
+            is_string = after == ": " and self.is_quoted(piece + 1)
             name, value = parts[2 * piece], [piece + 1] if is_string else []
             if node in blocks and "." not in name:
                 blocks[node].setdefault(name, []).extend(value)  # inside a string, JSON can repeat a key
-            if node.parent in blocks:
+            if node.parent in blocks and parts[2 * node.key] in media.PARTS:
                 blocks[node.parent].setdefault(f"{parts[2 * node.key]}.{name}", []).extend(value)
 
     def _open_files(self, node: Node, members: dict[str, list[int]]) -> None:

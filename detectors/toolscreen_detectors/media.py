@@ -8,7 +8,9 @@ from typing import Final, Literal, NamedTuple
 # Where a block stands: in a host's list of blocks, in a list that is the whole content, or anywhere else.
 Standing = Literal["content", "top", "elsewhere"]
 
-BLOB_KEY: Final = "blob"  # MCP's name for a resource's bytes. The object that holds it has no `type`.
+# MCP's resources, and the frames and sound of OpenAI's videos, have no `type`.
+UNTYPED_KEYS: Final = frozenset({"blob", "image_url", "audio_url"})
+PARTS: Final = frozenset({"source", "file", "image_url", "input_audio"})  # the objects that belong to a block
 BLOCK_LISTS: Final = frozenset({"content", "output"})
 CATEGORIES: Final = {
     **dict.fromkeys(("image", "image_url", "input_image", "computer_screenshot", "image_generation_call"), "IMAGE"),
@@ -26,6 +28,8 @@ _EVERYDAY_TYPES: Final = frozenset({"image", "audio", "video", "file", "document
 _LANGCHAIN_KEYS: Final = frozenset({"type", "id", "index", "extras", "metadata", "mime_type", "source_type", "url"})
 _BLOCK_KEYS: Final = _LANGCHAIN_KEYS | {*_REFERENCES, "detail", "filename"}
 _DATA_URL: Final = re.compile(r"data:([^,]{0,200}?);base64,", re.IGNORECASE).match
+_NOT_BASE64: Final = re.compile(r"(?!data:)[\w+/=\r\n-]*+.").match
+_VIDEO_PARTS: Final = ({"image_url", "timestamp_seconds"}, {"audio_url", "start_seconds"})
 _NOT_TEXT: Final = ("image/", "audio/", "video/", "application/pdf")
 
 
@@ -36,14 +40,17 @@ class Payload(NamedTuple):
 
 
 def payloads(block: Mapping[str, str], standing: Standing) -> Iterator[Payload]:
-    """`block` holds an object's members, and theirs as `source.data`. A member that is no string is empty."""
+    """`block` holds an object's members, and those of its parts as `source.data`. What is no string is empty."""
     kind = block.get("type", "")
     category = CATEGORIES.get(kind, "BLOB")
-    inline = [BLOB_KEY] if "uri" in block else []
+    inline = ["blob"] if "uri" in block else []
     references = []
+    if not kind and block.keys() in _VIDEO_PARTS:
+        category, references = "VIDEO", ["image_url", "audio_url"]
     if kind in CATEGORIES:
         inline += _INLINE
-        if "source_type" in block or _media_type(block):
+        is_prose = category == "BLOB" and standing != "content" and _NOT_BASE64(block.get("data", ""))
+        if "source_type" in block or (_media_type(block) and not is_prose):
             inline.append("data")
         if kind == "image_generation_call":
             inline.append("result")

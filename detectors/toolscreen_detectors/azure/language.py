@@ -28,7 +28,7 @@ _CATEGORIES: Final = {
 _NOT_PERSONAL: Final = frozenset({"Age", "Date", "DateTime", "Organization", "PersonType", "Quantity", "URL"})
 _CREDENTIALS: Final = ("Azure", "SQLServer")
 _WORD_BREAK: Final = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_NAME_FIELD: Final = re.compile(r"(?i)(first|last|full|given|family|middle|sur|customer|patient|contact)[ _-]?name")
+_NAME_LABEL: Final = re.compile(r"(?i)(first|last|full|given|family|middle|sur|customer|patient)[ _-]?name: *\Z")
 
 
 class _Entity(Struct, rename="camel"):
@@ -114,11 +114,11 @@ def _hit(entity: _Entity, start: int, end: int) -> Hit:
 
 
 def _with_links(hits: list[Hit], document: Document) -> list[Hit]:
-    """A name belongs to a private record when other personal data is there too, or its key says whose it is."""
+    """A name belongs to a private record when other personal data is there too, or its label says whose it is."""
     if any(hit.kind == "pii" and hit.category not in ("PERSON", "IP_ADDRESS") for hit in hits):
         return hits
     return [
-        hit._replace(linked=any(map(_NAME_FIELD.search, document.field_at(hit.start).keys[-1:])))
+        hit._replace(linked=bool(_NAME_LABEL.search(document.text, max(hit.start - 30, 0), hit.start)))
         if hit.category == "PERSON"
         else hit
         for hit in hits

@@ -1,14 +1,14 @@
 """Reads a record's bytes as a tool result, or says why they are none."""
 
-import codecs
-import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
 
+from toolscreen.admission.framing import MalformedError, header, parse_loosely, parse_strictly, read_object
 from toolscreen.admission.incoming import Incoming, Limits
-from toolscreen_schemas.exact_json import from_json
+from toolscreen.admission.messages import as_tool_result, execution_of
 from toolscreen_schemas.records import Execution, ToolResult
 
 
@@ -27,20 +27,15 @@ class Envelope:
     problems: tuple[str, ...] = ()
 
 
-class _MalformedError(Exception):
-    """Its arguments are reason codes."""
-
-
 def read_envelope(incoming: Incoming, limits: Limits) -> Envelope:
-    value = (incoming.value or b"").removeprefix(codecs.BOM_UTF8)
     try:
-        return _envelope(_parse(value, limits))
-    except _MalformedError as error:
-        return _salvage(value, ("malformed", *error.args))
+        return _envelope(_parse(incoming, limits))
+    except MalformedError as error:
+        return _salvage(incoming, ("malformed", *error.args))
 
 
 def _envelope(result: ToolResult) -> Envelope:
-    execution = _execution_by_flag(result.content) if result.execution == "unknown" else result.execution
+    execution = execution_of(result.content) if result.execution == "unknown" else result.execution
     return Envelope(
         result.call_id,
         result.tool,
@@ -53,44 +48,31 @@ def _envelope(result: ToolResult) -> Envelope:
     )
 
 
-def _parse(value: bytes, limits: Limits) -> ToolResult:
-    if not value:
-        raise _MalformedError("empty")
-    if len(value) > limits.max_bytes:
-        raise _MalformedError("too_large")
-    try:
-        record = from_json(value)
-    except ValueError as error:
-        raise _MalformedError(_json_problem(value, str(error))) from None
-    if not isinstance(record, dict):
-        raise _MalformedError("not_an_object")
+def _record(incoming: Incoming, parse: Callable[[bytes], Any]) -> dict[str, Any]:
+    record = read_object(incoming, parse)
+    if "call_id" in record and "content" in record:
+        return record
+    return as_tool_result(record, (header(incoming, "tool") or b"").decode(errors="replace"))
+
+
+def _parse(incoming: Incoming, limits: Limits) -> ToolResult:
+    if len(incoming.value or b"") > limits.max_bytes:
+        raise MalformedError("too_large")
+    record = _record(incoming, parse_strictly)
     try:
         result = ToolResult.model_validate(record)
     except ValidationError as invalid:
         errors = invalid.errors(include_input=False)
         codes = (f"{'missing' if error['type'] == 'missing' else 'invalid'}_{error['loc'][0]}" for error in errors)
-        raise _MalformedError(*dict.fromkeys(codes)) from None
-    if value.count(b"[") + value.count(b"{") > limits.max_depth and _deeper_than(result.content, limits.max_depth):
-        raise _MalformedError("too_deep")
+        raise MalformedError(*dict.fromkeys(codes)) from None
+    if _may_nest(incoming.value or b"", limits.max_depth) and _deeper_than(result.content, limits.max_depth):
+        raise MalformedError("too_deep")
     return result
 
 
-def _json_problem(value: bytes, message: str) -> str:
-    """The parser's message can quote a key, so it is only ever turned into a code."""
-    if message.startswith("Detected duplicate key"):
-        return "duplicate_key"
-    if message.startswith("recursion limit"):
-        return "too_deep"
-    if message.startswith(("number out of range", "Internal error")):
-        return "number_out_of_range"
-    constants: list[str] = []
-    try:
-        json.loads(value.decode(), parse_constant=constants.append)
-    except UnicodeDecodeError:
-        return "invalid_utf8"
-    except (ValueError, RecursionError):
-        return "invalid_json"
-    return "nan_or_infinity" if constants else "lone_surrogate"  # all else that `json` lets pass
+def _may_nest(value: bytes, depth: int) -> bool:
+    """Spares most records the walk. A CloudEvent's data can be a string, where brackets are not to be seen."""
+    return value.count(b"[") + value.count(b"{") > depth or b"specversion" in value
 
 
 def _deeper_than(content: Any, limit: int) -> bool:
@@ -107,23 +89,16 @@ def _deeper_than(content: Any, limit: int) -> bool:
     return bool(level)
 
 
-def _execution_by_flag(content: Any) -> Execution:
-    flag = content.get("isError", content.get("is_error")) if isinstance(content, dict) else None
-    if not isinstance(flag, bool):
-        return "unknown"
-    return "failed" if flag else "succeeded"
-
-
-def _salvage(value: bytes, problems: tuple[str, ...]) -> Envelope:
+def _salvage(incoming: Incoming, problems: tuple[str, ...]) -> Envelope:
     try:
-        record = json.loads(value.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        record = None
+        record = _record(incoming, parse_loosely)
+    except MalformedError:
+        record = {}
     usable = {}
     for name in ("call_id", "tool", "session_id", "agent", "consumers", "execution"):
         try:
             alone = ToolResult.model_validate({"call_id": "-", "tool": "-", "content": None, name: record[name]})
             usable[name] = getattr(alone, name)
-        except (ValidationError, TypeError, KeyError):
+        except (ValidationError, KeyError):
             usable[name] = "unknown" if name == "execution" else None
     return Envelope(**usable, classification=None, content=None, problems=problems)
