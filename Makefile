@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 
 generate: .venv/installed-dev  ## rewrite the JSON Schemas, the AsyncAPI file and the docs' table of routes
 	$(BIN)/python -m toolscreen_schemas.contracts schemas
-	TOOLSCREEN_REWRITE_DOCS=1 $(BIN)/pytest -q -k docs_table
+	TOOLSCREEN_TEST_REWRITE_DOCS=1 $(BIN)/pytest -q -k docs_table
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
