@@ -89,8 +89,8 @@ def test_offsets_hold_after_emoji_disguises_and_cuts(server):
 
 
 def test_categories_take_the_local_names_and_organisations_stay(server):
-    [hits] = scan(detector(server, PII), "Ann Lee of Contoso, ann@example.org, QQ123456C")
-    assert {hit.category for hit in hits} == {"PERSON", "EMAIL_ADDRESS", "UK_NATIONAL_INSURANCE_NUMBER"}
+    [hits] = scan(detector(server, PII), "Ann Lee of Contoso, ann@example.org, 011000015")
+    assert {hit.category for hit in hits} == {"PERSON", "EMAIL_ADDRESS", "ABA_ROUTING_NUMBER"}
 
 
 def test_doubtful_entities_stay(server):

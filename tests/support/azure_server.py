@@ -19,7 +19,7 @@ ENTITIES = {
     "Email": r"\b[a-z.]{1,30}@example\.org",
     "Person": r"Ann Lee",
     "Organization": r"Contoso",
-    "UKNationalInsuranceNumber": r"QQ123456C",
+    "ABARoutingNumber": r"011000015",
 }
 
 

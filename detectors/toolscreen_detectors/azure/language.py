@@ -23,6 +23,11 @@ _CATEGORIES: Final = {
     "CreditCardNumber": "CREDIT_CARD",
     "InternationalBankingAccountNumber": "IBAN_CODE",
     "USSocialSecurityNumber": "US_SSN",
+    "USBankAccountNumber": "BANK_ACCOUNT",
+    "USDriversLicenseNumber": "DRIVER_LICENSE",
+    "USUKPassportNumber": "PASSPORT",
+    "UKNationalInsuranceNumber": "UK_NINO",
+    "CNResidentIdentityCardNumber": "CN_RESIDENT_ID",
 }
 # Azure reports these too. Removing every date, job title and link would ruin a result and protect nobody.
 _NOT_PERSONAL: Final = frozenset({"Age", "Date", "DateTime", "Organization", "PersonType", "Quantity", "URL"})
