@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import secrets
 import shutil
 import subprocess
 import time
@@ -20,6 +19,7 @@ from confluent_kafka.admin import AdminClient
 from toolscreen.broker import BrokerError, LocalCluster, free_port
 from toolscreen.broker.java import find_java
 from toolscreen.kafka import Topics, client_options, create_topics
+from toolscreen.keys import generate_key
 from toolscreen.settings import Settings
 
 PATIENCE_S = 90
@@ -51,7 +51,7 @@ class Kafka:
     """A topic prefix and a key of one's own on a cluster. Keywords are further settings."""
 
     def __init__(self, broker, **settings):
-        self.key = secrets.token_urlsafe(32)
+        self.key = generate_key()
         self._values = {"broker": broker, "topic_prefix": f"t{uuid.uuid4().hex[:10]}", "key": self.key, **settings}
         self.settings = Settings(**self._values)
         self.topics = Topics.of(self.settings)
@@ -121,13 +121,13 @@ class Kafka:
         """As `messages`, but a list of the JSON values."""
         return [json.loads(message.value()) for message in self.messages(*topics, count=count, timeout=timeout)]
 
-    def start_worker(self, policy=None, **options):
-        """Starts a real worker process (see support.worker), which is stopped with these topics."""
+    def start_worker(self, policy=None, wait=True, **options):
+        """Starts a real worker process (see support.worker) and any missing topics. It is stopped with these topics."""
         from support.worker import Worker
 
         worker = Worker(self, policy, **options)
         self._closers.append(worker.close)
-        return worker
+        return worker.wait_until_ready() if wait else worker
 
     def close(self):
         for close in self._closers:

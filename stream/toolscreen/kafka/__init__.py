@@ -2,7 +2,7 @@
 
 from toolscreen.kafka.admin import TopicFacts, create_topics, require_topics
 from toolscreen.kafka.connection import KafkaProblem, client_options, connected
-from toolscreen.kafka.reading import committed_reader
+from toolscreen.kafka.reading import committed_reader, read_topics
 from toolscreen.kafka.topics import Topics
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "committed_reader",
     "connected",
     "create_topics",
+    "read_topics",
     "require_topics",
 ]

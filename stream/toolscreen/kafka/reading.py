@@ -4,14 +4,15 @@ Kafka accepts a header key that is not UTF-8, and aiokafka then raises on every 
 stall its partition for good. Such a batch is read again here by aiokafka's Python decoder, with the bad bytes replaced.
 """
 
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import _DefaultRecordBatchPy
 from aiokafka.record.memory_records import _MemoryRecordsPy
 
+from toolscreen.kafka.admin import require_topics
 from toolscreen.kafka.connection import client_options
 from toolscreen.settings import Settings
 
@@ -21,6 +22,23 @@ def committed_reader(settings: Settings, *topics: str, **options: Any) -> AIOKaf
     fetcher.MemoryRecords = _LenientRecords  # aiokafka has no hook for this; other batches decode as before
     defaults = {"enable_auto_commit": False, "auto_offset_reset": "earliest", **client_options(settings)}
     return AIOKafkaConsumer(*topics, isolation_level="read_committed", **(defaults | options))
+
+
+async def read_topics(
+    settings: Settings, names: Sequence[str], *, last: int | None = None, follow: bool = True
+) -> AsyncGenerator["ConsumerRecord[Any, Any]", None]:
+    """Committed records from the start, or from each partition's `last` offsets. Joins no group."""
+    facts = await require_topics(settings, names)
+    places = [TopicPartition(name, number) for name in facts for number in range(facts[name].partitions)]
+    async with committed_reader(settings, request_timeout_ms=10_000) as reader:
+        reader.assign(places)
+        starts, ends = await reader.beginning_offsets(places), await reader.end_offsets(places)
+        for place in places:
+            reader.seek(place, starts[place] if last is None else max(starts[place], ends[place] - last))
+        while follow or any([await reader.position(place) < ends[place] for place in places]):
+            for records in (await reader.getmany(timeout_ms=200, max_records=64)).values():
+                for record in records:
+                    yield record
 
 
 class _LenientRecords(_MemoryRecordsPy):  # type: ignore[misc]
