@@ -34,10 +34,11 @@ class Document:
         self.layout = layout
 
     @classmethod
-    def of(cls, content: Any) -> Self:
+    def of(cls, content: Any, *, omit_media: bool = False) -> Self:
+        """`omit_media` spares detectors the megabytes of an image that will be removed whatever they find in it."""
         if isinstance(content, str) and not is_json(content):
             return cls(content)
-        layout = Layout(content if isinstance(content, str) else to_json(content).decode())
+        layout = Layout(content if isinstance(content, str) else to_json(content).decode(), omit_media=omit_media)
         return cls("".join(layout.parts), layout)
 
     @cached_property

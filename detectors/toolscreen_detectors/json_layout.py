@@ -12,6 +12,7 @@ from toolscreen_detectors import media
 
 # JSON inside a string inside JSON, and so on. Deeper than this it is read as plain text, escapes and all.
 MAX_LAYERS: Final = 5
+_SMALL_FILE: Final = 4096
 
 _TOKEN: Final = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?|([\[{])|([\]}])|([\w.+-]++)')
 _STRING, _KEY, _OPEN, _CLOSE = 1, 2, 3, 4
@@ -42,7 +43,7 @@ class Node:
 class Layout:
     """Parallel lists with an entry per piece (a string, key or number), since a large result has a million."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, omit_media: bool = False) -> None:
         self.source = source
         self.parts: list[str] = []  # each piece, then what follows it
         self.tokens = array("q")  # where it starts in its layer
@@ -56,6 +57,13 @@ class Layout:
             self._collect_members()
             for node, members in self._blocks.items():
                 self._open_files(node, members)
+        self.omitted = {piece for piece in self.media if omit_media and len(self.parts[2 * piece]) > _SMALL_FILE}
+        for piece in self.omitted:
+            self.parts[2 * piece] = f"({len(self.parts[2 * piece]):,} characters)"
+
+    def is_literal(self, piece: int) -> bool:
+        """Whether a piece is shown as it stands, so that offsets in it mean something in the source."""
+        return piece not in self.blobs and piece not in self.omitted
 
     def is_quoted(self, piece: int) -> bool:
         return self.nodes[piece].layer.source[self.tokens[piece]] == '"'

@@ -2,12 +2,15 @@
 
 import base64
 import hmac
+import re
 import secrets
 from collections.abc import Sequence
 from typing import Final, Self
 
 KEY_BYTES: Final = 32
 _NONCE_BYTES: Final = 12
+# Ten hex digits without seven decimal ones in a row, so that a phone number cannot pose as a placeholder.
+_NO_LONG_NUMBER: Final = re.compile(r"(?!.{0,3}\d{7}).{10}")
 
 
 class KeyringError(ValueError):
@@ -47,7 +50,8 @@ class Keyring:
 
     def placeholder(self, category: str, value: str, *, scope: str) -> str:
         message = f"{len(scope)}:{scope}{value}".encode()
-        return f"<{category}:{hmac.digest(self._placeholder_key, message, 'sha256')[:5].hex()}>"
+        digest = hmac.digest(self._placeholder_key, message, "sha256").hex()
+        return f"<{category}:{next(_NO_LONG_NUMBER.finditer(digest + 'f' * 4))[0]}>"
 
     def seal(self, data: bytes, *, context: str) -> str:
         """`context` is not hidden, but must be the same to open it, so a sealed text cannot be moved elsewhere."""

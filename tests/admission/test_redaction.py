@@ -132,3 +132,11 @@ def test_a_receipt_stays_small_however_many_findings():
     routed = screen(["«x»"] * 5000, MARKS)
     assert (routed.receipt.finding_count, len(routed.delivery.redactions)) == (5000, 5000)
     assert len(routed.receipt.model_dump_json()) < 16_000
+
+
+@pytest.mark.parametrize(("rule", "reasons"), [("redact", ["unreadable"]), ("flag", ["pii", "unreadable"])])
+def test_a_large_image_is_read_as_text_whenever_it_is_delivered(rule, reasons):
+    block = {"type": "image", "mimeType": "image/png", "data": "A" * 5000 + '"«x»'}
+    routed = screen({"content": [block]}, with_only(Matching(MARKED), policy=f"rules: {{unreadable: {rule}}}"))
+    assert (routed.route, routed.receipt.reasons) == ("redacted", reasons)
+    assert "«" not in in_clear(routed)

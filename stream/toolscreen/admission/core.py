@@ -38,7 +38,7 @@ class Admission:
         """Loaded at first use. Raises `PolicyError` if a detector cannot be built, or a rule has none."""
         try:
             local, remote = local_detectors(self.policy), remote_detectors(self.policy)
-        except (ValueError, OSError, ImportError) as error:
+        except Exception as error:  # each library has its own
             raise PolicyError(f"A detector cannot be loaded: {error}") from error
         scanner = Scanner([*local, *self._own_detectors], remote, timeout=self.policy.detectors.timeout)
         wanted = frozenset().union(*(rules.kinds for rules in self.policy.possible_rules))
@@ -88,7 +88,8 @@ class Admission:
         for incoming, envelope in zip(batch, envelopes, strict=True):
             audiences.append(() if envelope.problems else self._terms(incoming, envelope, clerk))
             wanted.append(frozenset().union(*(terms.kinds for terms in audiences[-1])))
-            documents.append(Document.of(envelope.content if wanted[-1] else ""))
+            no_one_gets_media = all(terms.rules.unreadable.action in ("redact", "block") for terms in audiences[-1])
+            documents.append(Document.of(envelope.content if wanted[-1] else "", omit_media=no_one_gets_media))
         scans = self.scanner.scan(documents, wanted, remote=True)
 
         all_rulings = []

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from toolscreen_detectors.document import Document, Field
 from toolscreen_detectors.json_layout import Layer, Layout, Node
 
-_STRING: Final = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING: Final = re.compile(r'"(?:[^"\\]++|\\.)*+')
 _ESCAPE: Final = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
 _PLAIN_KEY: Final = re.compile(r"[A-Za-z_][A-Za-z_-]{0,29}[0-9]{0,2}")
 _LONGEST_PATH: Final = 200
@@ -42,7 +42,7 @@ class Places:
         layout = self._layout
         if layout is None:
             return Spot("$", start, end, False, 0)
-        node, in_blob = layout.nodes[field.piece], field.piece in layout.blobs
+        node, in_blob = layout.nodes[field.piece], not layout.is_literal(field.piece)
         if self._from_string:
             return Spot("$", *self.in_layer(field, start, end, depth=1), False, None if in_blob else node.layer.depth)
         if node.layer.depth > 1:
@@ -63,8 +63,8 @@ class Places:
             return start, end
         layer, token = self._layout.nodes[field.piece].layer, self._layout.tokens[field.piece]
         start, end = start - field.start, end - field.start
-        if field.piece in self._layout.blobs:
-            start, end = token + 1, layer.source.index('"', token + 1)
+        if not self._layout.is_literal(field.piece):
+            start, end = token + 1, _end_of_string(layer, token)
         elif layer.source[token] == '"':
             start, end = self._escaped(layer, token, start), self._escaped(layer, token, end)
         else:
@@ -78,8 +78,7 @@ class Places:
         """From an offset in the string that starts at `token` to one in the layer's source."""
         if (layer, token) not in self._escapes:
             decoded, raw = [0], [token + 1]
-            string = _STRING.match(layer.source, token)
-            for escape in _ESCAPE.finditer(layer.source, token, string.end() if string else token):
+            for escape in _ESCAPE.finditer(layer.source, token, _end_of_string(layer, token)):
                 decoded.append(decoded[-1] + escape.start() - raw[-1] + 1)
                 raw.append(escape.end())
             self._escapes[layer, token] = decoded, raw
@@ -100,3 +99,7 @@ class Places:
         if len(path) < _LONGEST_PATH and is_plain_key(name) and self._may_name(key):
             return f"{path}.{name}"
         return f"{path}[#{position}]"
+
+
+def _end_of_string(layer: Layer, token: int) -> int:
+    return next(_STRING.finditer(layer.source, token)).end()

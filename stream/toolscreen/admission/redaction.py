@@ -10,6 +10,7 @@ from typing import Any, Final
 from toolscreen.admission.blocks import mend_blocks
 from toolscreen.admission.judging import Judged
 from toolscreen.admission.places import Places
+from toolscreen.admission.twins import with_twins
 from toolscreen_detectors.document import Document
 from toolscreen_schemas.exact_json import from_json
 from toolscreen_schemas.records import Redaction
@@ -31,7 +32,7 @@ def redact(
     content: Any, document: Document, places: Places, targets: list[Judged], placeholder: Callable[[str, str], str]
 ) -> Copy:
     """Raises `ValueError` if the copy would not be valid JSON, as when a forged placeholder repeats a redacted key."""
-    layout, merged = document.layout, _merged(targets)
+    layout, merged = document.layout, _merged(with_twins(targets, document))
     splices: list[Splice] = []
     redactions = []
     for field, group in groupby(merged, key=lambda target: target.field):

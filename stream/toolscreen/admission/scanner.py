@@ -108,10 +108,10 @@ def _is_sound(hit: Hit, document: Document) -> bool:
 
 
 def _without_secrets(scan: Scanned) -> Document:
-    """The same length, so that offsets hold. Media goes too: no service here can read it."""
+    """The same length, so that offsets hold."""
     text, done = scan.document.text, 0
     parts: list[str] = []
-    for start, end in sorted((hit.start, hit.end) for _, hit in scan.hits if hit.kind in ("secret", "unreadable")):
+    for start, end in sorted((hit.start, hit.end) for _, hit in scan.hits if hit.kind == "secret"):
         if end > done:
             parts += (text[done:start], " " * (end - max(start, done)))
             done = end
