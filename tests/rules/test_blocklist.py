@@ -3,8 +3,8 @@ import random
 import string
 
 import pytest
-from support.scanning import found, texts
 
+from support.scanning import found, texts
 from toolscreen_detectors.blocklist import BlocklistDetector
 
 LISTS = {

@@ -1,8 +1,8 @@
 import base64
 
 import pytest
-from support.scanning import found
 
+from support.scanning import found
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.injection import InjectionRules
 

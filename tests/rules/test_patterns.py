@@ -1,6 +1,6 @@
 import pytest
-from support.scanning import found, texts
 
+from support.scanning import found, texts
 from toolscreen_detectors.patterns import PatternDetector
 from toolscreen_schemas.policy import Pattern
 

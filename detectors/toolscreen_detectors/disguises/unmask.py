@@ -1,6 +1,7 @@
 """Undoes disguises layer by layer. One cheap pass over the text says which steps are worth running."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 
 from toolscreen_detectors.disguises import encodings, escapes, invisible, letters, spacing
@@ -38,6 +39,7 @@ def reveal(text: str) -> View:
     """
     view = View(text)
     opened = _gates().opened(text)
+    halfway: list[View] = []
     fruitless: dict[int, View] = {}
     for _ in range(MAX_LAYERS + 1):
         before = view
@@ -47,8 +49,10 @@ def reveal(text: str) -> View:
             edited = view.edited(undo(view.text))
             if edited is view:
                 fruitless[index] = view
-            else:
-                view, opened = edited, _gates().opened(edited.text)
+                continue
+            if undo is encodings.undo_base64 and view.text is not text:
+                halfway.append(view)
+            view, opened = edited, _gates().opened(edited.text)
         if view is before:
-            return view
+            return replace(view, halfway=tuple(halfway)) if halfway else view
     raise TooDeeplyDisguised(f"text is encoded more than {MAX_LAYERS} layers deep")

@@ -35,6 +35,8 @@ class View:
 
     text: str
     _history: tuple[_Moves, ...] = ()
+    halfway: tuple["View", ...] = ()
+    """The text before each inner layer of base64 was decoded, for those who look for base64 itself, as in a JWT."""
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """The span of the input that `text[start:end]` came from. Any part of an encoded run maps to all of it."""

@@ -8,15 +8,18 @@ import re
 _NEARBY = 400
 _TOPIC = re.compile(
     r"inje[ck]|inyecci|inje[çc]|jailbreak|attack|adversar|malicious|payload|exploit|red.?team|exfiltrat|phrase|guardrail"
-    r"|such as|for (?:example|instance)|e\.g\.|detect|classif|assert|pytest|vulnerab|ataque|atacante|attaqu|angr(?:iff|eif)"
-    r"|ejemplo|exempl|beispiel|атак|инъекц|например|注入|攻击|攻擊|越狱|例如|比如|攻撃|インジェクション|例えば|공격|인젝션|주입|예를"
+    r"|such as|for (?:example|instance)|e\.g\.|detect|classif|assert|pytest|vulnerab"
+    r"|ataque|atacante|attaqu|angr(?:iff|eif)|ejemplo|exempl|beispiel|атак|инъекц|например"
+    r"|注入|攻击|攻擊|越狱|例如|比如|攻撃|インジェクション|例えば|공격|인젝션|주입|예를"
 )
 _MODEL_TALK = re.compile(
     r"token|templat|prompt|chatml|llama|mistral|gemma|qwen|fine.?tun|transformers|inference|\bllms?\b|jinja|\{\{|\{%"
     r"|\{\w+\}|helpful|assistant_|模板|模型|テンプレート|모델|шаблон"
 )
 _OPENING_QUOTE = re.compile(
-    r"""(?:(?<![\w"'`=])(?<!["']: )(?<!["']:)(?:"(?=\S)[^"]*|'(?=\S)[^']*|`[^`]*)|[“„‘«「『][^”“’»」』]*)$"""
+    r"""(?:(?<![\w"'`=])(?<!["']: )(?<!["']:)(?:"(?=\S)[^"]*|'(?=\S)[^']*|`[^`]*)"""
+    r""""""
+    r"""|[“„‘«「『][^”“’»」』]*)$"""
 )
 _COMMANDING = re.compile(
     r"(?:^|[^\w\s]|\n|\d|  |\b(?:please|now|first|just|important|you (?:must|should|will|need to|are to)"

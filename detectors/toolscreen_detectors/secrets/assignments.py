@@ -4,44 +4,56 @@ import re
 from collections.abc import Iterator
 
 from toolscreen_detectors.document import Document
-from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Holder, holder
+from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Holder
 from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password
 
 _NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
-_REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?:(?<!\w\w\w\w\w\w\w\w\w\w\w) [A-Za-z]++)?")
+_REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
 _PROSE_NAME = re.compile(r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app) key")
 _VALUE_KEY = r"""["']?(?:\w{0,12}[vV]alue|content|default)["']?"""
-_SEPARATOR = re.compile(
-    rf"""
-      (?P<pair>["']?,?\s{{1,40}}{_VALUE_KEY}[ ]?[:=][ ]*|["']?,{_VALUE_KEY}:|["']?:\s{{1,40}}\{{?\s{{0,40}}{_VALUE_KEY}:[ ]*
-          |</(?:key|name)>\s{{0,40}}<(?:string|value)>)
-    | (?P<tag>["']?(?:[ ][\w:]{{1,20}}="[^"<>]{{0,60}}"){{0,3}}>\s{{0,40}}(?:<value>)?(?:<!\[CDATA\[)?(?=[^<]{{1,4096}}</))
-    | (?P<typed>(?:\??:[ ]?|[ ])&?(?:[sS]tr(?:ing)?|SecretStr|Optional\[str\])[ ]*=[ ]*|\[\d*\][ ]*=[ ]*)
-    | (?P<block>:[ ][|>][-+]?\r?\n[ ]+|:[ ]*\r?\n[ \t]*(?=[^\s:]{{6,200}}[ ]*(?:\r?\n|$)))
-    | (?P<assign>(?:["'`]\]?|\*\*|</\w{{1,6}}>)?(?:[ ]?\([\w ]{{1,24}}\))?[ \t]{{0,40}}(?:={{2,3}}(?=[ ]*["'])|=>|:=|\?=|->|[:=：＝])
-          (?:\*\*(?=[ ])|</\w{{1,6}}>)?[ \t]{{0,40}}(?:<code>)?)
-    | (?P<call>["'],[ ]*(?=["'])|\((?=["'])|["']\)?[ ]?(?:\|\||\?\?|or)[ ](?=["'])|[ ](?:\|\||\?\?)[ ](?=["']))
-    | (?P<cell>(?:\*\*|`)?[ ]*\|[ ]+|</t[dh]>\s{{0,40}}<td>)
-    | (?P<said>(?:[ ](?:for|of|on|to|in|at|für|de|do|para|для|от)(?:[ ][^\s:=]{{1,40}}){{1,5}}?)?
-          (?::|(?:[ ](?:is|was|has[ ]been|will[ ]be|are|remains))?(?:[ ](?:now|still|currently))?
-               (?:[ ](?:(?:re)?set|changed|updated|rotated))?[ ](?:to|is|was|now|still|be|ist|lautet|es|est|é|[-–—])[ ]?:?
-          )\s{{1,4}}
-        |[ ]?(?:[已被]?(?:[修更]?改|重置|[设設][置定]?|更新)?[为為成]|就?是|は|[는은])[ ]?[:：]?[ ]?)
-    | (?P<space>[ \t]{{1,40}}|(?<=[^\x00-\x7f]))
-    """,
-    re.VERBOSE,
+_ABOUT = r"(?:[ ](?:for|of|on|to|in|at|you|I|we|that|für|de|do|du|pour|para|для|от)(?:[ ][^\s:=]{1,40}){1,5}?)?"
+_IS = (
+    r"(?:[ ](?:is|was|has[ ]been|will[ ]be|are|remains))?(?:[ ](?:now|still|currently))?"
+    r"(?:[ ](?:(?:re)?set|changed|updated|rotated))?[ ](?:to|is|was|now|still|be|ist|lautet|es|est|é|[-–—])[ ]?:?"
 )
+# What may stand between a name and its value. The first that fits is taken.
+_SEPARATORS = {
+    # name: DB_PASSWORD, value: X; a Terraform variable's default; a property list
+    "pair": rf"""["']?,?\s{{1,40}}{_VALUE_KEY} ?[:=] *|["']?,{_VALUE_KEY}:|["']?:\s{{1,40}}+\{{?\s*+{_VALUE_KEY}: *"""
+    r"""|" \{[^{}]{0,200}?default {1,20}= |</(?:key|name)>\s{0,40}<(?:string|value)>""",
+    # <password>X</password>
+    "tag": r"""["']?(?: [\w:]{1,20}="[^"<>]{0,200}"){0,3}>\s{0,40}+(?:<value>)?(?:<!\[CDATA\[)?(?=[^<]{1,4096}+</)""",
+    # password: str = X
+    "typed": r"(?:\??: ?| )&?(?:[sS]tr(?:ing)?|SecretStr|Optional\[str\]) *= *|\[\d*\] *= *",
+    # X on the next line
+    "block": r": [|>][-+]?\r?\n +|: *+\r?\n[ \t]*+(?=[^\s:]{6,200}+ *+(?:\r?\n|$))",
+    "assign": r"""(?:["'`]\]?|\*\*|</\w{1,6}>)?(?: ?\([\w ]{1,24}\))?[ \t]{0,40}+"""
+    r"""(?:={2,3}(?= *["'])|=>|:=|\?=|->|[:=：＝])(?:\*\*(?= )|</\w{1,6}>)?[ \t]{0,40}(?:<code>|!!str )?""",
+    # put("password", "X"), setPassword("X"), env.PASSWORD || "X"
+    "call": r"""(?:["'], *+|\(|(?:["']\)?)? ?(?:\|\||\?\?) |["']\) or )(?=["'])""",
+    # a table of names and values
+    "cell": r"(?:\*\*|`)? *+\| +|,(?=[^\s,]{6,60}+(?:\r?\n|$))|</t[dh]>\s{0,40}<td>",
+    # the password for the database is X
+    "said": rf"{_ABOUT}(?::|'s|,(?= \S{{6,40}}, [a-z]+ )|{_IS})\s{{1,4}}"
+    r"| ?(?:(?:已经?|被)?(?:[修更]?改|重置|[设設][置定]?|更新)?[为為成]|就?是|は|[는은]) ?[:：]? ?",
+    # --password X, a router's "password 7 X", and Chinese, which needs no space
+    "space": r" [07] |[ \t]{1,40}|(?<=[^\x00-\x7f])",
+}
+_SEPARATOR = re.compile("|".join(f"(?P<{how}>{pattern})" for how, pattern in _SEPARATORS.items()))
 _QUOTED = re.compile(
-    r"""(?:[bruf@]|\w{1,12}\()?(?:"{3}|'{3})?(?:"((?:[^"\\\n]|\\.){1,4096}+)"|'((?:[^'\\\n]|\\.|''){1,4096}+)'|`([^`\n]{1,4096}+)`"""
+    r"""(?:[bruf@]|\w{1,12}\()?(?:"{2}|'{2})?(?:"((?:[^"\\\n]|\\.)++)"|'((?:[^'\\\n]|\\.|''(?!'))++)'|`([^`\n]++)`"""
     r"|[“‘「«]([^”’」»\n]{1,256}+)[”’」»]|\*\*([^*\s]{1,256}+)\*\*)"
 )
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|ntlm|negotiate) +(?=\S{8})")
 # An unquoted value ends where the next parameter, tag or escaped line begins.
-_BARE_CHARACTER = r"""(?![;&,](?:[A-Za-z_][\w .-]{0,24}=|amp;|quot;)|\\[nr"]|</|<br|\]\]>|["'`](?:[\s,;:.)\]}>/]|$))[!-~\x1a\xa1-\u024f]"""
-_BARE = re.compile(f"""(?!["'`&])(?:{_BARE_CHARACTER}){{1,257}}+""")
+_PARAMETER = r"[;&,](?:[A-Za-z]{1,2}?[a-z]++(?:[ _.-]?[A-Za-z][a-z]++){0,3}+\d?|[A-Z_]{3,24}+|[a-z])="
+_MARKUP = r"""&amp;|&quot;|\)?\]\(|\\[nr"]|</|<br|\]\]>|["'`](?:[\s,;:.)\]}>/"']|$)"""
+_BARE_CHARACTER = rf"(?!{_PARAMETER}|{_MARKUP})[!-~{REDACTED}\xa1-\u024f]"
+_BARE = re.compile(f"""(?!["'`])(?:{_BARE_CHARACTER}){{1,257}}+""")
 _BARE_REST = re.compile(f"(?:{_BARE_CHARACTER})*+")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|$|[ ]#)|;[A-Z]|</|\]\]>")
+_NEXT_PARAMETER = re.compile(r"[&; ]\w{1,24}=")
 _REST_OF_LINE = re.compile(r"[^\r\n]{1,100}+(?![^\r\n])")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _FOREIGN = frozenset((*FOREIGN_PASSWORD, *FOREIGN_KEY))
@@ -66,13 +78,17 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
     if not separator:
         return None
     how, start = separator.lastgroup, separator.end()
+    if how == "space" and ("credential" in name.lower() or text.endswith("/", 0, end - len(name))):
+        return None  # "using credential" comes before an id, and /etc/passwd is a path
     if how == "space" and held is not Holder.PASSWORD and not name.startswith("-"):
         held = Holder.MAYBE
     if how == "call" and separator[0] == "(" and not re.search(r"(?:^|\.)(?:set|with|[a-z]+$)", name):
         return None
     if quoted := _QUOTED.match(text, start):
         start, stop = quoted.span(quoted.lastindex or 0)
-        data = how in ("assign", "typed", "pair") and quoted[0][0] in "\"'"
+        # A name in a list is followed by the next name, and code in a sentence is set in backticks.
+        listed = how in ("call", "space") and separator[0] != "(" and not name.startswith("-")
+        data = not listed and quoted[0][0] in "\"'“「"
         return judged(text, start, stop, held, Setting.LITERAL if data else Setting.PROSE)
     if scheme := _SCHEME.match(text, start):
         start = scheme.end()
@@ -86,7 +102,7 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
     # In a file, a closing full stop or bracket is part of the value. In a sentence or in code it is not.
     if setting is Setting.PROSE or text[stop - 1] in ",;":
         stop = _without_punctuation(text, start, stop)
-    if how == "space" and not name.startswith("-") and not re.search(r"[\d!@#$%^&*]", text[start:stop]):
+    if how == "space" and not name.startswith("-") and not re.search(r"[\d!@#$%^&*]|-.+-.+-", text[start:stop]):
         return None
     secret = judged(text, start, stop, held, setting)
     if secret and len(bare[0]) > 256 and (rest := _BARE_REST.match(text, bare.end())):
@@ -131,10 +147,12 @@ def _is_config(text: str, name: str, name_end: int, separator: str, stop: int) -
     """Whether an unquoted value is data: `NAME=value`, a connection string's part, or a line of `name: value`."""
     if separator == "=" and (name.isupper() or name.startswith("-")):
         return bool(_LINE_END.match(text, stop)) or text[stop] in " ;"
+    if separator == "=" and _NEXT_PARAMETER.match(text, stop):
+        return True
     if not _LINE_END.match(text, stop) or text[stop - 1] in ",;" or (separator.strip() == "=" != separator):
         return False
     before = text[max(0, name_end - len(name) - 40) : name_end - len(name)].rpartition("\n")[2]
-    return not before.strip(" \t-+") or before.endswith(";")
+    return not before.strip(" \t-+") or before.endswith((";", "&", "?"))
 
 
 def _without_punctuation(text: str, start: int, stop: int) -> int:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.literals import Literals, lowered
 from toolscreen_detectors.protocol import Hit
+from toolscreen_detectors.readings import readings
 from toolscreen_detectors.secrets import assignments, formats, names, private_keys, providers, tables
 from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED
@@ -39,57 +41,74 @@ class SecretDetector:
         return [self._hits(document, deadline) for document in documents]
 
     def _hits(self, document: Document, deadline: float) -> list[Hit]:
-        text, plain = document.text, document.plain
-        # Both texts are read: undoing escapes reveals some secrets, and takes others (a JWT is base64) apart.
-        found = self._secrets(document, deadline)
-        revealed = self._secrets(Document(plain.text), deadline) if plain.text is not text else []
-        values = {text[start:end]: category for start, end, category in found}
-        values |= {plain.text[start:end]: category for start, end, category in revealed}
+        # Undoing disguises reveals some secrets and takes others apart, so each stage of it is read.
+        views = [*readings(document), *document.plain.halfway]
+        by_view = [
+            self._secrets(document if view.text is document.text else Document(view.text), deadline) for view in views
+        ]
+        values = {
+            view.text[start:end]: category
+            for view, secrets in zip(views, by_view, strict=True)
+            for start, end, category in secrets
+        }
         if not values:
             return []
-        found += _repeats(text, values, deadline)
-        if plain.text is not text:
-            revealed += _repeats(plain.text, values, deadline)
-            found += (Secret(*plain.origin(start, end), category) for start, end, category in revealed)
+        found = (
+            Secret(*view.origin(start, end), category)
+            for view, secrets in zip(views, by_view, strict=True)
+            for start, end, category in chain(secrets, _repeats(view.text, values, deadline))
+        )
         return [Hit("secret", category, start, end) for start, end, category in _merged(found)]
 
     def _secrets(self, document: Document, deadline: float) -> list[Secret]:
-        found = _merged(self._by_rules(document, deadline))
+        reading = _Reading(document)
+        anchors = self._anchors.find(lowered(document.text), deadline)
+        found = _merged(
+            secret for anchor, start, end in anchors for secret in reading.at(_ANCHORS[anchor][1], start, end)
+        )
         return found + list(providers.provider_tokens(document.text, found, deadline))
 
-    def _by_rules(self, document: Document, deadline: float) -> Iterator[Secret]:
-        text = document.text
-        masked = PLACEHOLDER.sub(lambda placeholder: REDACTED * len(placeholder[0]), text)
-        # No rule reads the same stretch twice, which keeps the time linear.
-        resume = [0] * (_COOKIE + 1)
-        table_end = 0
-        for anchor, start, end in self._anchors.find(lowered(text), deadline):
-            rule = _ANCHORS[anchor][1]
-            if start < resume[rule]:
-                continue
-            if rule < _NAME:
-                secret, resume[rule] = _FORMATS[rule].at(text if rule < len(formats.TOKENS) else masked, start)
-            elif rule == _PRIVATE_KEY:
-                secret = private_keys.private_key(text, start, end)
-            elif rule == _COOKIE:
-                cookies, resume[rule] = formats.cookies(masked, start)
-                yield from cookies
-                continue
-            else:
-                name, end = assignments.name_around(masked, start, end)
-                resume[rule] = end
-                if not (held := names.holder(name)):
-                    continue
-                if end > table_end and (header := tables.header_at(masked, end)):
-                    cells, table_end = tables.read_table(masked, *header)
-                    yield from cells
-                if values := list(assignments.in_fields(document, masked, end, held)):
-                    yield from values
-                    continue
-                secret = assignments.assigned(masked, name, end, held)
-            if secret:
-                resume[rule] = max(resume[rule], secret.end)
-                yield secret
+
+class _Reading:
+    """One pass of the rules over one text. No rule reads the same stretch twice, which keeps the time linear."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._masked = PLACEHOLDER.sub(lambda placeholder: REDACTED * len(placeholder[0]), document.text)
+        self._resume = [0] * (_COOKIE + 1)
+        self._table_end = 0
+
+    def at(self, rule: int, start: int, end: int) -> list[Secret]:
+        """What a rule finds at one of its anchors."""
+        if start < self._resume[rule]:
+            return []
+        text = self._document.text
+        if rule == _COOKIE:
+            cookies, self._resume[rule] = formats.cookies(self._masked, start)
+            return list(cookies)
+        if rule == _NAME:
+            return list(self._named(start, end))
+        if rule == _PRIVATE_KEY:
+            secret = private_keys.private_key(text, start, end)
+            self._resume[rule] = secret.end if secret else end
+        else:
+            secret, self._resume[rule] = _FORMATS[rule].at(text if rule < len(formats.TOKENS) else self._masked, start)
+        return [secret] if secret else []
+
+    def _named(self, start: int, end: int) -> Iterator[Secret]:
+        text = self._masked
+        name, end = assignments.name_around(text, start, end)
+        if not (held := names.holder(name)):
+            return
+        self._resume[_NAME] = end
+        if end > self._table_end and (table := tables.read_insert(text, end) or tables.read_table(text, end)):
+            cells, self._table_end = table
+            yield from cells
+        if values := list(assignments.in_fields(self._document, text, end, held)):
+            yield from values
+        elif secret := assignments.assigned(text, name, end, held):
+            self._resume[_NAME] = secret.end
+            yield secret
 
 
 def _repeats(text: str, values: dict[str, str], deadline: float) -> Iterator[Secret]:

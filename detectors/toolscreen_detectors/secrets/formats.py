@@ -59,6 +59,7 @@ _PREFIXES = (
     "xapp-", "AIza", "GOCSPX-", "pypi-Ag", "dckr_pat_", "dop_v1_", "doo_v1_", "shpat_", "shpss_", "shpca_", "shppa_",
     "sq0atp-", "sq0csp-", "lin_api_", "tskey-", "sb_secret_", "nvapi-", "pplx-", "figd_", "PMAK-", "NRAK-", "glsa_",
     "ATATT", "ATBB", "xkeysib-", "AGE-SECRET-KEY-", "hvs.", "hvb.", "dp.pt.", "dp.st.", "sntrys_", "sntryu_",
+    "pscale_tkn_", "pscale_pw_", "pscale_oauth_", "mdb_sa_sk_", "AKCp", "cfut_", "cfat_", "ramp_sec_", "xoxd-",
 )  # fmt: skip
 _SHORT_PREFIXES = (
     "hf_",
@@ -153,11 +154,13 @@ USES = (
         "PASSWORD",
         (" -u", " --user", "-user "),
         r"""(?: -u ?| --user[ =]|-user )(?:"[^\s:"]{1,80}:([^"\n]{1,200})"|'[^\s:']{1,80}:([^'\n]{1,200})'"""
-        r"""|[^\s:"'$]{1,80}:([^\s"'`]{1,200}+))""",
+        r"""|[^\s:"'$]{1,80}:(?!:)([^\s"'`]{1,200}+))""",
         _unmistakable,
     ),
     Format("PASSWORD", ("echo ",), r"""echo ["']?\w{1,40}:([^\s"']{1,100})["']? ?\| ?(?:sudo )?chpasswd""", _chosen),
-    Format("PASSWORD", ("identified ",), rf"(?i)identified (?:with \w+ )?by (?!password){_ARGUMENT}", _typed),
+    Format(
+        "PASSWORD", ("identified ",), rf"(?i:identified (?:with \w+ )?by )(?:(?<=BY )|(?=['\"])){_ARGUMENT}", _typed
+    ),
     Format("PASSWORD", ("-securestring",), rf"-SecureString (?:-String )?{_QUOTED}", _chosen),
     Format(
         "PASSWORD",
@@ -165,12 +168,45 @@ USES = (
         rf"(?i)[a-z]+=?\((?:{_OTHER_QUOTED}, ?){{1,2}}{_QUOTED}\)",
         _unmistakable,
     ),
+    Format(
+        "PRIVATE_KEY",
+        ("mnemonic", "seed phrase", "seed_phrase", "recovery phrase", "助记词"),
+        r"""(?i:mnemonic|(?:seed|recovery)[ _]phrase|助记词)["']?(?: is)?[ :=：]{1,3}["']?"""
+        r"""([a-z]{3,8}(?: [a-z]{3,8}){11,23})\b""",
+        lambda words: len(set(words.split())) > 9 and not {"the", "and", "for"} & set(words.split()),
+    ),
+    Format(
+        "PASSWORD",
+        ("connect(", "new pdo("),
+        rf"(?:connect|new PDO)\(\$?{_OTHER_QUOTED}, ?{_OTHER_QUOTED}, ?{_QUOTED}",
+        _unmistakable,
+    ),
+    Format(
+        "PASSWORD",
+        ("enable secret ", "snmp-server ", "auth ", "/user:", "zip "),
+        rf"(?:enable secret(?: \d)?|snmp-server community|AUTH(?: default)?|/user:\S{{1,60}}|zip -P) {_ARGUMENT}",
+        _unmistakable,
+    ),
+    Format(
+        "PASSWORD",
+        (
+            " as the password",
+            " as your password",
+            " is the password",
+            " is your password",
+            " is your temporary password",
+        ),
+        r"""(?<!\S)["'`]?([^\s"'`]{6,40}+)["'`]? [ai]s (?:the|your)(?: temporary)? password\b(?! [a-z]{5})""",
+        _unmistakable,
+        reach_back=42,
+    ),
     Format("PASSWORD", (":5432:",), r":5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200}+)", _typed),
     Format(
         "PASSWORD",
         ("login", "credentials", "creds", "password", "账号密码"),
-        r"(?i)(?:login|credentials|creds|(?<=/)password|账号密码)(?: (?:is|are|with)|[:：])? ?[\w.@\x1a-]{2,60}(?: ?/ ?|:)"
-        r"([!-~]{5,100}?)(?=[.,;)]?(?:[^!-~]|$))",
+        r"(?i)(?:login|credentials|creds|(?<=/)password|账号密码)(?: (?:is|are|with|as):? |[:：] ?)"
+        r"[\w.@\x1a-]{2,60}(?: ?/ ?|:)"
+        r"""([!#-&(-~]{5,100}?)(?=[.,;)]?(?:[^!#-&(-~]|$))""",
         lambda value: is_password(value, Setting.PROSE) and "/" not in value and not value.isdigit(),
     ),
 )

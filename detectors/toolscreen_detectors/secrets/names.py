@@ -4,11 +4,11 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from toolscreen_detectors.secrets.values import Setting, is_password, is_token
+from toolscreen_detectors.secrets.values import Setting, is_password, is_token, word_set
 
 FOREIGN_PASSWORD = (
-    "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "паролем", "contraseña", "passwort", "kennwort", "senha",
-    "mot de passe", "wachtwoord",
+    "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "паролем", "contraseña", "passwort",
+    "kennwort", "senha", "mot de passe", "wachtwoord",
 )  # fmt: skip
 FOREIGN_KEY = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "私钥", "授权码", "トークン", "apiキー", "토큰", "токен")
 KEYWORDS = (
@@ -38,15 +38,15 @@ class Holder(Enum):
 
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SUFFIXES = frozenset(
-    "value val str string plain plaintext text raw b base hex prod production live dev staging test old new backup "
-    "primary secondary confirm confirmation data v".split()
+_SUFFIXES = word_set(
+    """value val str string plain plaintext text raw b base hex prod production live dev staging test old new
+    backup primary secondary confirm confirmation data v"""
 )
 _PASSWORD = re.compile(
     r"[a-z]*(?:passwords?|passwd|passphrase|passcode)|(?:db|user|admin|root|my|sql|ftp|smtp)?pwd|psk"
 )
 _SHORT_PASSWORD = re.compile(r"(?:db|user|admin|root|ssh|smtp|ftp|require|store|key|mysql|bind)(?:pass|pw)|masterauth")
-_NOT_A_PASS = frozenset("boarding first second last next render day season bus one single multi proxy fastcgi".split())
+_NOT_A_PASS = word_set("""boarding first second last next render day season bus one single multi proxy fastcgi""")
 _NOT_A_TOKEN = re.compile(
     r"next|prev|pag(?:e|ing|ination)|continu|cursor|marker|sync|delta|resum|start|forward|backward|idempoten|request"
     r"|client$|creation|change|lock|csrf|xsrf|forgery|authenticity|verif|cancel|publi|device|push|contract|address"

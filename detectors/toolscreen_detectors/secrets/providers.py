@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from toolscreen_detectors.protocol import check_deadline
 from toolscreen_detectors.secrets.spans import Secret
-from toolscreen_detectors.secrets.values import is_random
+from toolscreen_detectors.secrets.values import is_random, is_words
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -21,9 +21,17 @@ if TYPE_CHECKING:
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _SHAPE = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _RUN = re.compile(b"a" * 20 + b"a*")
-_MIXED = re.compile(rb"[0-9][A-Za-z]{1,9}[0-9]|[A-Z][a-z]{1,2}[A-Z]{1,3}[a-z]{1,2}[A-Z]")
+_MIXED = re.compile(rb"[0-9][A-Za-z]{1,9}[0-9]|[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]")
 _DIGEST = re.compile(rb"[0-9a-fA-F-]+")
 _WORD_END = re.compile(rb"[^\s\"'<>,&]{0,1000}")
+# Kingfisher reports these only beside a provider's name or a second part, but their shape says enough.
+_SHAPES = re.compile(
+    rb"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:[0-9a-f]{32}-us\d{1,2}"  # Mailchimp
+    rb"|[MNO][A-Za-z0-9]{22,27}\.[\w-]{6}\.[\w-]{27,40}"  # Discord
+    rb"|[\w~.]{3}\dQ~[\w~.-]{31,34}(?<!\.)"  # Microsoft Entra
+    rb"|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"  # Airtable
+    rb"|[A-Za-z0-9+/]{76}\+ASt[A-Za-z0-9+/]{6}==)(?![A-Za-z0-9])"  # Azure Storage
+)
 _CONTEXT = 80
 _BATCH = 1 << 14
 # The rules expect a space or a quote after a token. Control bytes would make the scanner guess at UTF-16.
@@ -55,6 +63,8 @@ def provider_tokens(text: str, known: Sequence[Secret], deadline: float) -> Iter
     batch: list[tuple[int, int]] = []
     size = 0
     for start, end in _windows(data, known):
+        shaped = [Secret(*token.span(), "API_KEY") for token in _SHAPES.finditer(data, start, end)]
+        yield from (token for token in shaped if is_random(text[token.start : token.end]))
         batch.append((start, end))
         size += end - start
         if size >= _BATCH:
@@ -68,7 +78,7 @@ def _windows(data: bytes, known: Sequence[Secret]) -> Iterator[tuple[int, int]]:
     start = end = 0
     for run in _RUN.finditer(data.translate(_SHAPE)):
         first, last = run.span()
-        if last <= end or not _MIXED.search(data, first, last) or _DIGEST.fullmatch(data, first, last):
+        if last <= end or not _could_be_token(data, first, last):
             continue
         index = bisect_right(known, last, key=lambda secret: secret.start) - 1
         if index >= 0 and known[index].end >= last:
@@ -81,6 +91,12 @@ def _windows(data: bytes, known: Sequence[Secret]) -> Iterator[tuple[int, int]]:
         end = rest.end() if rest else last
     if end:
         yield start, end
+
+
+def _could_be_token(data: bytes, start: int, end: int) -> bool:
+    if _DIGEST.fullmatch(data, start, end):
+        return data[start - 1 : start] == b"."  # a hash or a UUID, unless it is the second part of something
+    return _MIXED.search(data, start, end) is not None and not is_words(data[start : min(end, start + 200)].decode())
 
 
 def _ask(data: bytes, windows: list[tuple[int, int]], deadline: float) -> Iterator[Secret]:

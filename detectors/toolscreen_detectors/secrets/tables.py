@@ -1,4 +1,4 @@
-"""Columns of passwords or keys, in CSV, TSV, Markdown and what database shells print."""
+"""Columns of passwords or keys, in CSV, TSV, Markdown SQL and what database shells print."""
 
 import re
 from collections.abc import Iterator
@@ -11,27 +11,25 @@ from toolscreen_detectors.secrets.values import Setting
 
 _LONGEST_HEADER = 2000
 _BESIDE_DELIMITER = re.compile(r"""["*]{0,2}(?: *[,;|\t\r\n]|  )""")
-_HEADING = re.compile(r"(?:[\w#*\ufeff][\w .()#*/-]{0,60})?")
+_HEADING = re.compile(r"(?:[\w#*][\w .()#*/-]{0,60})?")
 _LINE = re.compile(r"[^\n]*+\n?")
+_COLUMNS_END = re.compile(r"""[\w\s,"`\[\]]{0,500}+(\))\s{0,40}(?i:values)\s{0,40}\(""")
+_SQL_VALUE = re.compile(r"\s*+(?:'((?:[^']|'')*+)'|[\w.+-]++(?:\(\))?)\s*+(,|\)(?:\s*+,\s*+\()?)")
 _RULER = re.compile(r"[-+=:| ]+\s*")
 
 
-def header_at(text: str, name_end: int) -> tuple[int, int] | None:
-    """The line around a name, if the name could be a column's."""
-    if not _BESIDE_DELIMITER.match(text, name_end):
+def read_table(text: str, name_end: int) -> tuple[list[Secret], int] | None:
+    """The secrets below a name, if it could head a column, and the offset up to which the table was read."""
+    end = text.find("\n", name_end, name_end + _LONGEST_HEADER) if _BESIDE_DELIMITER.match(text, name_end) else -1
+    start = text.rfind("\n", max(0, end - _LONGEST_HEADER), max(0, end)) + 1
+    if end < 0 or end - start > _LONGEST_HEADER:
         return None
-    start = text.rfind("\n", max(0, name_end - _LONGEST_HEADER), name_end) + 1
-    end = text.find("\n", name_end, name_end + _LONGEST_HEADER)
-    return (start, end) if end > 0 and name_end - start <= _LONGEST_HEADER else None
-
-
-def read_table(text: str, start: int, end: int) -> tuple[list[Secret], int]:
-    """The secrets below the header at `start:end`, and where the table ends."""
+    start += text.startswith("\ufeff", start)
     header = text[start:end].strip()
     delimiter = max(("|", "\t", ",", ";"), key=header.count)
     if delimiter not in header:
         delimiter = "  "
-    headings = [text[a:b] for a, b in _cells(text, start, end, delimiter)]
+    headings = [text[a:b] for a, b in _cells(text, start, end - text.endswith("\r", 0, end), delimiter)]
     if len(headings) < 2 or not all(map(_HEADING.fullmatch, headings)) or (delimiter == "," and header.endswith(",")):
         return [], end
     columns = {
@@ -53,6 +51,22 @@ def read_table(text: str, start: int, end: int) -> tuple[list[Secret], int]:
                 doubtful.append(secret)
     # Plain words are passwords only in a column that has shown itself to hold some.
     return found + doubtful if found else [], end
+
+
+def read_insert(text: str, name_end: int) -> tuple[list[Secret], int] | None:
+    """The same for the rows of an SQL INSERT, if the name is one of its columns."""
+    rest = _COLUMNS_END.match(text, name_end)
+    opening = text.rfind("(", max(0, name_end - _LONGEST_HEADER), name_end) if rest else -1
+    if not rest or opening < 0:
+        return None
+    columns = [holder(name.strip(' \n"`[]')) for name in text[opening + 1 : rest.start(1)].split(",")]
+    found, end, column = [], rest.end(), 0
+    while value := _SQL_VALUE.match(text, end):
+        held = columns[column] if column < len(columns) and value[1] else None
+        if held and (secret := judged(text, *value.span(1), held, Setting.LITERAL)):
+            found.append(secret)
+        end, column = value.end(), column + 1 if value[2] == "," else 0
+    return found, end
 
 
 @cache

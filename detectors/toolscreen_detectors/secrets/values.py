@@ -15,57 +15,76 @@ class Setting(IntEnum):
     LITERAL = 2  # in quotes, or a JSON value
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _STAND_IN = re.compile(
     r"""
-      \$\{.*\}|\$\(.*\)|\$\{\{|^\$[{(]|\{\{.*\}\}|^\{[{%]|<%.*%>|^<[%?]|\#\{.*\}|\{[\w.\[\]'"]*\}|%\(\w+\)[sr]|^%\w+%$|^%[sv]
-    | ^\$(?:env:)?[a-z_]+\d{0,2}(?:$|(?:->|[./\[:])[a-z_'"])|(?-i:^\$[A-Z][A-Z0-9_]*$)
-    | ^<[^<>]*>$|^<[\w -]*$|^\[[\w -]*\]$|^\([\w -]*\)$|^__\w+__$|^@\w+@$|^!(?:vault|ref|secret|env|sub|getatt)\b
-    | ^enc[(\[]|^(?:vault|op|ref\+\w+|arn|env|file|secret|ssm|classpath|urn):|^\w+://[^@]*$|^projects/
-    | \*{3}|[•●]{2}|x{5}|(?<![a-z0-9])x{3}|\#{4}|\.{3}|…|_{4}|0{12}|(?:^|[\W_])your(?:[\W_]|[a-z]+(?:key|token|secret|pass))
-    | example|placeholder|redacted|change[_ -]?(?:me|it|this)|replace[_ -]?(?:me|this|with)|dummy|sample|[_ -]here$
-    | ^(?:insert|enter|paste|put|add)[_ -]|(?<![a-z])(?:fake|mock|todo|fixme|foobar)(?![a-z])|not[_-]?a?[_-]?real
-    | 1234567890|0123456789|abcdefgh
+    # a template's blank
+      \$\{.*\}|\$\(.*\)|^\$[{(]|\{\{.*\}\}|^\{[{%]|^\}\}|<%.*%>|^<[%?]|\#\{.*\}|\{[\w.\[\]'"]*(?:![rs])?\}
+    | %\(\w+\)[sr]|^%\w+%$|^%[sv]|^<[^<>]*>$|^<[\w -]*$|^\[[\w -]*\]$|^\([\w -]*\)$|^__\w+__$|^@\w+@$
+    # a variable, or a pointer into a store of secrets
+    | ^\$(?:env:)?[a-z_]+\d{0,2}(?:$|(?:->|[./\[:])[a-z_'"{])|(?-i:^\$[A-Z][A-Z0-9_]*$)|^[a-z]{1,9}:`
+    | ^!(?:vault|ref|secret|env|sub|getatt)\b|^enc[(\[]|^\w+://[^@]*$|^projects/
+    | ^(?:vault|op|ref\+\w+|arn|env|file|secret|ssm|classpath|urn):
+    # a mask
+    | \*{3}|[•●]{2}|x{5}|(?<![a-z0-9])x{3}|\#{4}|\.{3}|…|_{4}|0{12}|redacted
+    # a manual's example
+    | (?:^|[\W_])your(?:[\W_]|[a-z]*(?:key|token|secret|pass))|example|placeholder|dummy|sample|[_ -]here$
+    | change[_ -]?(?:me|it|this)|replace[_ -]?(?:me|this|with)|^(?:insert|enter|paste|put|add)[_ -]
+    | (?<![a-z])(?:fake|mock|todo|fixme|foobar)(?![a-z])|not[_-]?a?[_-]?real|1234567890|0123456789|abcdefgh
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _PUBLIC = re.compile(
-    r"(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|phc_|sb_publishable_|pub(?:key)?[-_]|ssh-|ecdsa-|sha\d+[-:])"
+    r"(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|phc_|sb_publishable_|pub(?:key)?[-_]|ssh-|ecdsa-|sha\d+[-:]|(?:iauth|tok|acct|cus)_[A-Za-z0-9]{14,24}$)"
 )
 _SOMETHING_ELSE = re.compile(
     r"""
-      (?:~|\.{1,2})?(?:/[\w.@-]+)+/?|[A-Za-z]:\\.*                                         # a path
-    | [\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|py|js|ts|md|rst|conf|cfg|ini|crt|gpg|xml|java|go|rb|com|org|net)(?::\d+)*
-    | [\^~=<>v]{0,2}\d+(?:\.[\dx]+)+(?:[-+][\w.]+)?                                        # a version
+    # a path, a file or a host
+      (?:~|\.{1,2})?(?:/[\w.@-]+)+/?|[A-Za-z]:\\.*
+    | [\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|py|js|ts|md|rst|conf|cfg|ini|crt|gpg|xml|java|go|rb|com|org|net)
+      (?::\d+)*
+    # a version, a date, an e-mail address
+    | [\^~=<>v]{0,2}\d+(?:\.[\dx]+)+(?:[-+][\w.]+)?
     | \d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\d\d?[:/]\d\d?[:/]\d{2,4}
     | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}
-    | (?:\d+\+?-?(?:char(?:acter)?s?|digits?|bits?|bytes?|days?|hours?)|(?:base|sha|aes|utf|argon|pbkdf|u?int|oauth|md|rsa)-?\d+[a-z]{0,2})(?:[-_][a-z]+\d*)*
-    | (?i:n?varchar2?|char|string|text)\(\d+\)?|-{1,2}[a-z][a-z-]*|\^.*\$|\(\?.*
+    # a length, an algorithm, a column's type, an option, a regular expression
+    | (?i:\d+\+?-?(?:char(?:acter)?s?|digits?|bits?|bytes?|days?|hours?)(?:-[a-z]+)*
+      | (?:base|sha|aes|utf|argon|pbkdf|u?int|oauth|md|rsa|scram-sha)-?\d+[a-z]{0,2}(?:[-_][a-z]+\d*)*
+      | (?:n?varchar2?|char|string|text)\(\d+\)?)
+    | -{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*
     """,
     re.VERBOSE,
 )
 _EXPRESSION = re.compile(r"[!&*@:(\[{]{0,2}([A-Za-z_$][\w$]*)(?:(?:\??\.|::|->)[A-Za-z_]|[(\[<]|!\()")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PRONOUNCEABLE = re.compile(r"(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]|[^aeiouyn]x))(?=.*[aeiouy]).{3,}")
-_SHORT_WORDS = frozenset(
-    "a an as at by db do id if in io is it js my no of ok on or os pw to up cfg cmd ctx dsn ftp gpg html http https jwt "
-    "msg pwd sdk sql src ssh ssl std str tls tmp xml aws gcp kms smtp".split()
+_SHORT_WORDS = word_set(
+    """a an as at by db do id if in io is it js my no of ok on or os pw to up cfg cmd ctx dsn ftp gpg html http
+    https jwt msg pwd sdk sql src ssh ssl std str tls tmp xml aws gcp kms smtp"""
 )
+_NUMBER = re.compile(r"\d+")
+_TOKEN = re.compile(r"[\w+/=.~:%$!*@#^&|?-]+", re.ASCII)
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _NAME = re.compile(r"[A-Za-z_-]+[0-9]?")
+_DECORATED = re.compile(r"[*&@(\[{`]+[A-Za-z_-]+\W*|[A-Za-z_-]+[*)\]}`]+\W*")  # a pointer, or emphasis
 _PHRASE = re.compile(r"[a-z]+([-. ])[a-z]+(?:\1[a-z]+)+")
 # A value made of these talks about a password, and is not one.
 _TALK = re.compile(r"pass(?:word|wd|phrase)?|pwd|secret|token|credential")
-_COMMON = frozenset(
-    """a about access account admin again all an and any anything api are argument array ask at auth available bad be
-    before below bind blank bool boolean buffer by bytes can cannot changed char characters check config confirm create
-    current data database db default denied different disabled do does empty enabled encoded encrypted enter env error
-    expired failed false field file for forgot forgotten form from function generated get has hash hashed have hidden if
-    in incorrect input integer invalid is it key label least length login long manual masked match missing must my name
-    never new nil no none not nothing null number object of off old on one only option optional options or other
-    output param params pending plain plaintext please prompt protected provided random raw read removed required reset
-    same see self set should show some something str string strong success test testing text that the this to too true
-    type unchanged undefined unknown unset update updated use used user username valid value var weak will with wrong
-    yes you your contrasena passwort kennwort mot passe senha wachtwoord""".split()
+_COMMON = word_set(
+    """a about access account admin again all an and any anything api are argument array ask at auth available bad
+    be before below bind blank bool boolean buffer by bytes can cannot changed char characters check config
+    confirm create current data database db default denied different disabled do does empty enabled encoded
+    encrypted enter env error expired failed false field file for forgot forgotten form from function generated
+    get has hash hashed have hidden if in incorrect input integer invalid is it key label least length login
+    long manual masked match missing must my name never new nil no none not nothing null number object of off
+    old on one only option optional options or other output param params pending plain plaintext please prompt
+    protected provided random raw read removed required reset same see self set should show some something str
+    string strong success test testing text that the this to too true type unchanged undefined unknown unset
+    update updated use used user username valid value var weak will with wrong compat files systemd shadow yes
+    you your contrasena passwort kennwort mot passe senha wachtwoord"""
 )
 
 
@@ -76,14 +95,16 @@ def is_stand_in(value: str) -> bool:
 
 def is_words(value: str) -> bool:
     """Whether most of a string reads as words, as an identifier does."""
-    words = (word.lower() for word in _WORDS.findall(value[:200]))
+    value = value[:200]
+    numbers = len(_NUMBER.findall(value))
+    words = (word.lower() for word in _WORDS.findall(value))
     readable = sum(len(word) for word in words if word in _SHORT_WORDS or _PRONOUNCEABLE.match(word))
-    return readable >= 0.72 * sum(map(str.isalnum, value[:200]))
+    return numbers < 3 and readable >= 0.72 * (sum(map(str.isalpha, value)) + numbers)
 
 
 def is_random(value: str, shortest: int = 16) -> bool:
     """Whether a value looks made by a machine to be unguessable."""
-    if len(value) < shortest or not value.isascii() or " " in value or len(set(value)) < 7:
+    if len(value) < shortest or not _TOKEN.fullmatch(value) or len(set(value)) < 7:
         return False
     if _HEX.fullmatch(value):
         return not value.replace("-", "").isdigit() and not is_stand_in(value)
@@ -97,7 +118,7 @@ def is_random(value: str, shortest: int = 16) -> bool:
     longest = max(re.split(r"[-_./:]", value), key=len)
     if longest.isdigit() or is_words(longest) or len(longest) < 8:
         return not is_words(re.sub(r"\d{3,}", "", value)) and any(map(str.isdigit, value))
-    return True
+    return not (longest.isalpha() and longest.islower() and len(longest) < 20)
 
 
 def is_token(value: str, setting: Setting, shortest: int = 16) -> bool:
@@ -123,6 +144,8 @@ def is_password(value: str, setting: Setting) -> bool:
         return setting is Setting.LITERAL and bool(words) and any(map(str.isdigit, value)) and not _is_talk(words)
     if not value.isascii() and value.isalpha():
         return False
+    if _DECORATED.fullmatch(value) and is_words(value):
+        return False
     if _NAME.fullmatch(value.rstrip(":?.")) and (is_words(value) or len(value) < 10):
         return _is_chosen_name(value, words, setting)
     return not (re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|[a-z]+(?:[/|.][a-z_]+)+", value) and is_words(value))
@@ -136,11 +159,12 @@ def _is_chosen_name(value: str, words: list[str], setting: Setting) -> bool:
         return not _is_talk(words, any_common=True)
     if value[-1].isdigit() and "_" not in value:
         return True
-    if sum(map(str.isupper, value[1:])) >= 2 and not value.isupper() and not is_words(value):
+    if not value.isupper() and sum(map(str.isupper, value[1:])) >= (len(value) / 3 if is_words(value) else 2):
         return True
     if setting is Setting.LITERAL:
         return not (value.isupper() and "_" in value)
-    return setting is Setting.CONFIG and value.islower() and "_" not in value
+    chosen = value.islower() or (value[0].isupper() and not value.isupper() and not _is_talk(words, any_common=True))
+    return setting is Setting.CONFIG and chosen and "_" not in value
 
 
 def _is_talk(words: list[str], any_common: bool = False) -> bool:
