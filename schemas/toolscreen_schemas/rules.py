@@ -12,6 +12,13 @@ Sensitivity = Literal["strict", "balanced", "lax"]
 Category = Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]{0,39}$")]
 
 HARM_CATEGORIES: Final[tuple[HarmCategory, ...]] = get_args(HarmCategory)
+# What the built-in detector reports. An operator's own recognizers and patterns may add more.
+PII_CATEGORIES: Final = (
+    *("PERSON", "EMAIL_ADDRESS", "PHONE_NUMBER", "STREET_ADDRESS", "DATE_OF_BIRTH", "IP_ADDRESS"),
+    *("CREDIT_CARD", "IBAN_CODE", "BANK_ACCOUNT", "PASSPORT", "DRIVER_LICENSE", "NATIONAL_ID", "TAX_ID", "MEDICAL_ID"),
+    *("US_SSN", "CN_RESIDENT_ID", "UK_NINO", "ES_NIF", "ES_NIE", "IT_FISCAL_CODE", "IN_PAN", "IN_AADHAAR", "BR_CPF"),
+    *("SG_NRIC_FIN", "KR_RRN", "SE_PERSONNUMMER", "FI_PERSONAL_IDENTITY_CODE", "DE_SOCIAL_SECURITY", "CH_AHV"),
+)
 # Detectors calibrate their injection scores to these, so that one policy fits any of them.
 INJECTION_THRESHOLDS: Final[dict[Sensitivity, float]] = {"strict": 0.3, "balanced": 0.5, "lax": 0.8}
 
