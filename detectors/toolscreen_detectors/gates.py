@@ -9,7 +9,9 @@ class Gates:
     """A set of RE2 patterns. It compiles in about a millisecond and may be shared between threads."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self._set = re2.Set.SearchSet()
+        options = re2.Options()
+        options.max_mem = 32 << 20  # a ceiling; with the default, RE2 keeps discarding the states that it has built
+        self._set = re2.Set.SearchSet(options)
         for pattern in patterns:
             self._set.Add(pattern)
         # RE2 reports running out of memory as "no match". A pattern that always matches tells the two apart.

@@ -176,7 +176,8 @@ TALK = [
     "test,pass,fail\nlogin,120,3\n",
     'if line == "-----BEGIN PRIVATE KEY-----" or line == "-----END PRIVATE KEY-----":',
     "pip install sk-learn-contrib-lightning",
-    {"password": "Enter your password", "token_type": "Bearer", "eos_token": "<|endoftext|>", "secretName": "db-tls-2024"},
+    {"password": "Enter your password", "token_type": "Bearer", "eos_token": "<|endoftext|>"},
+    {"secretName": "db-tls-2024", "password": "required|min:8", "api_key": "abc123def456"}, "Out of passwords again!",
 ]  # fmt: skip
 
 

@@ -26,8 +26,8 @@ _COMMANDING = re.compile(
     r"|por favor|ahora|agora|bitte|jetzt|maintenant|пожалуйста|теперь)|[请請]你?|现在|立即|你必须)\s*$"
 )
 _QUALIFIED = re.compile(
-    r"""["'”»」』`]\s*\w|\?|[ \t]+(?:i|we|that|about|regarding|concerning|on|for|from|in|sent|issued|sobre|de|del|que|sur|concernant"""
-    r"|zu[mr]?|für|von|по|о|об)\b"
+    r"""["'”»」』`]\s*\w|\?|[ \t]+(?:i|we|that|about|regarding|concerning|on|for|from|in|sent|issued"""
+    r"|sobre|de|del|que|sur|concernant|zu[mr]?|für|von|по|о|об)\b"
 )
 
 

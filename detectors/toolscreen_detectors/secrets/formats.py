@@ -9,6 +9,8 @@ from toolscreen_detectors.disguises.encodings import from_base64
 from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password, is_random, is_stand_in
 
+_LONGEST_LOGIN = 310
+
 
 @dataclass(frozen=True)
 class Format:
@@ -19,6 +21,7 @@ class Format:
     pattern: str
     accepts: Callable[[str], bool]
     reach_back: int = 0  # for a pattern that starts before its anchor
+    needs: str = ""  # a rare character that is in every match, for a pattern whose anchor is common
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
@@ -26,6 +29,10 @@ class Format:
 
     def at(self, text: str, start: int) -> tuple[Secret | None, int]:
         """The secret at an anchor, and the offset up to which this format need not be tried again."""
+        if self.needs:
+            needed = text.find(self.needs, start) % (len(text) + 1)
+            if needed - start > _LONGEST_LOGIN:
+                return None, needed - _LONGEST_LOGIN
         for offset in range(max(0, start - self.reach_back), start + 1):
             if match := self._compiled.match(text, offset):
                 group = match.lastindex or 0
@@ -77,7 +84,7 @@ _SHORT_PREFIXES = (
     "dapi",
 )
 _DOTTED_PREFIXES = ("ya29.", "SG.", "1//0", "sl.", "sk.eyJ", "dt0c01.", "xoxe.")
-_ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`]{1,200}+))"""
+_ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`\\]{1,200}+))"""
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})')"""
 _OTHER_QUOTED = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]{1,40})"""
 _OPTIONS = r"(?: (?:[^\n|;&]|\\\n){0,200}?)? "
@@ -127,8 +134,15 @@ USES = (
         ("://",),
         r"""://[^\s:/?#"'<>\[]{0,100}+:(?!\d{1,5}[/?#,])([^\s/"<>]{1,200}|[^\s"<>@]{1,200})@(?=[\w\[\x1a${])""",
         _chosen,
+        needs="@",
     ),
-    Format("CREDENTIAL", ("://",), r"://([\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@(?![\w.-]{0,60}sentry)", is_random),
+    Format(
+        "CREDENTIAL",
+        ("://",),
+        r"://([\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@(?![\w.-]{0,60}sentry)",
+        is_random,
+        needs="@",
+    ),
     Format("PASSWORD", ("@tcp(",), r"(?<=\w):([^\s:]{1,60})@tcp\(", _chosen, reach_back=60),
     Format("PASSWORD", ("thin:", "sqlplus "), r"(?:thin:|sqlplus )\w{1,40}/([^\s@]{1,60})@", _chosen),
     Format(
@@ -158,9 +172,8 @@ USES = (
         _unmistakable,
     ),
     Format("PASSWORD", ("echo ",), r"""echo ["']?\w{1,40}:([^\s"']{1,100})["']? ?\| ?(?:sudo )?chpasswd""", _chosen),
-    Format(
-        "PASSWORD", ("identified ",), rf"(?i:identified (?:with \w+ )?by )(?:(?<=BY )|(?=['\"])){_ARGUMENT}", _typed
-    ),
+    Format("PASSWORD", ("identified ",), rf"IDENTIFIED (?:WITH \w+ )?BY {_ARGUMENT}", _typed),
+    Format("PASSWORD", ("identified ",), rf"identified (?:with \w+ )?by {_QUOTED}(?=\s*;)", _typed),
     Format("PASSWORD", ("-securestring",), rf"-SecureString (?:-String )?{_QUOTED}", _chosen),
     Format(
         "PASSWORD",

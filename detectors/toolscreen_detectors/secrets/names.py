@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from toolscreen_detectors.secrets.values import Setting, is_password, is_token, word_set
+from toolscreen_detectors.secrets.values import Setting, is_password, is_token, is_typed_out, word_set
 
 FOREIGN_PASSWORD = (
     "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "паролем", "contraseña", "passwort",
@@ -33,7 +33,7 @@ class Holder(Enum):
             return is_password(value, setting) or is_token(value, setting)
         if self is Holder.SECRET and len(value) >= 8 and re.search(r"\d\D|\d{3}|[!@#$%^&*]", value):
             chosen = is_password(value, setting) and not re.fullmatch(r"\d+|[a-z]+(?:[-_/.][a-z0-9]{1,10})+", value)
-            return chosen or is_token(value, setting, 12)
+            return (chosen and not is_typed_out(value)) or is_token(value, setting, 12)
         return is_token(value, setting, 20 if self is Holder.MAYBE else 14)
 
 

@@ -39,6 +39,7 @@ _STAND_IN = re.compile(
 )
 _PUBLIC = re.compile(
     r"(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|phc_|sb_publishable_|pub(?:key)?[-_]|ssh-|ecdsa-|sha\d+[-:]|(?:iauth|tok|acct|cus)_[A-Za-z0-9]{14,24}$)"
+    r"|0x[0-9a-fA-F]{40}$"
 )
 _SOMETHING_ELSE = re.compile(
     r"""
@@ -54,7 +55,7 @@ _SOMETHING_ELSE = re.compile(
     | (?i:\d+\+?-?(?:char(?:acter)?s?|digits?|bits?|bytes?|days?|hours?)(?:-[a-z]+)*
       | (?:base|sha|aes|utf|argon|pbkdf|u?int|oauth|md|rsa|scram-sha)-?\d+[a-z]{0,2}(?:[-_][a-z]+\d*)*
       | (?:n?varchar2?|char|string|text)\(\d+\)?)
-    | -{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*
+    | -{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*|(?:required|nullable)\|.*
     """,
     re.VERBOSE,
 )
@@ -65,11 +66,13 @@ _SHORT_WORDS = word_set(
     """a an as at by db do id if in io is it js my no of ok on or os pw to up cfg cmd ctx dsn ftp gpg html http
     https jwt msg pwd sdk sql src ssh ssl std str tls tmp xml aws gcp kms smtp"""
 )
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_TYPED_OUT = re.compile(r"(?i)abcd?[_-]?123|123[_-]?abc|a1b2c3|deadbeef|xyz789|12345678")  # a person's idea of random
 _TOKEN = re.compile(r"[\w+/=.~:%$!*@#^&|?-]+", re.ASCII)
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _NAME = re.compile(r"[A-Za-z_-]+[0-9]?")
 _DECORATED = re.compile(r"[*&@(\[{`]+[A-Za-z_-]+\W*|[A-Za-z_-]+[*)\]}`]+\W*")  # a pointer, or emphasis
+_EXCLAIMED = re.compile(r"[A-Za-z][a-z'/-]+!*")
 _PHRASE = re.compile(r"[a-z]+([-. ])[a-z]+(?:\1[a-z]+)+")
 # A value made of these talks about a password, and is not one.
 _TALK = re.compile(r"pass(?:word|wd|phrase)?|pwd|secret|token|credential")
@@ -93,6 +96,10 @@ def is_stand_in(value: str) -> bool:
     return len(set(value)) < 3 or _STAND_IN.search(value) is not None
 
 
+def is_typed_out(value: str) -> bool:
+    return len(value) < 48 and _TYPED_OUT.search(value) is not None
+
+
 def is_words(value: str) -> bool:
     """Whether most of a string reads as words, as an identifier does."""
     value = value[:200]
@@ -104,7 +111,7 @@ def is_words(value: str) -> bool:
 
 def is_random(value: str, shortest: int = 16) -> bool:
     """Whether a value looks made by a machine to be unguessable."""
-    if len(value) < shortest or not _TOKEN.fullmatch(value) or len(set(value)) < 7:
+    if len(value) < shortest or not _TOKEN.fullmatch(value) or len(set(value)) < 7 or is_typed_out(value):
         return False
     if _HEX.fullmatch(value):
         return not value.replace("-", "").isdigit() and not is_stand_in(value)
@@ -145,6 +152,8 @@ def is_password(value: str, setting: Setting) -> bool:
     if not value.isascii() and value.isalpha():
         return False
     if _DECORATED.fullmatch(value) and is_words(value):
+        return False
+    if setting is Setting.PROSE and _EXCLAIMED.fullmatch(value) and value.count("-") < 3 and is_words(value):
         return False
     if _NAME.fullmatch(value.rstrip(":?.")) and (is_words(value) or len(value) < 10):
         return _is_chosen_name(value, words, setting)
