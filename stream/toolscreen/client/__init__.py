@@ -1,0 +1,1 @@
+"""The agents' side of the topics. Nothing here loads a model or Faust."""

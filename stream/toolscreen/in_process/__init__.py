@@ -1,0 +1,1 @@
+"""Admission inside an agent's own process."""
