@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from toolscreen_detectors.pii import streets
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled
+from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled, names_tagger
 from toolscreen_detectors.pii.words import BLANK
 
 CATEGORY = "STREET_ADDRESS"
@@ -22,11 +22,12 @@ _UNIT = rf"(?:(?i:{streets.UNITS})\b\.? ?#? ?(?:[A-Z]?-?\d{{1,5}}[A-Za-z]?|[A-Z]
 _UNIT_FIRST = rf"(?:\b{_UNIT},? )?"
 _COMPASS = r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?"
 _POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{4} ?[A-Z]{2}|\d{5}-\d{3,4}|\d{2,4}[ -]\d{3}|\d{3} \d\d|\d{4,6})(?![\w%]|[.:/-]\d)"
-_BREAK = r"(?:[ ,.]{0,2}\r?\n[\s,]{0,16}+|\.?, |\.? - | |,? ?<br ?/?>\s{0,16}+)"
+_BREAK = r"(?:[ ,.]{0,2}\r?\n[\s,>]{0,16}+|\.?, |\.? - | |,? ?<br ?/?>\s{0,16}+)"
 _PLACE = rf"{_NAME}(?![\w@]|\.\w| ?:)"
 
 _ENGLISH = rf"{_UNIT_FIRST}{_HOUSE},? ((?:(?:{_ABBREVIATED}|\d{{1,3}}(?i:st|nd|rd|th)) ){{1,5}}{_WORD})"
 _LOWER_CASE = rf"{_HOUSE} (?:(?!(?:{streets.NOT_STREET_NAMES}) )(?:[A-Za-z]++|\d++(?:st|nd|rd|th)) ){{1,3}}(?:{streets.PLAIN_TYPES})\b"
+_TYPE_IN_LOWER_CASE = rf"{_UNIT_FIRST}{_HOUSE} {_WORD} ([a-z]{{3,10}})(?=[,\r\n])"
 _TYPE_FIRST = (
     rf"{_HOUSE},? (?i:{streets.TYPES_FIRST}) {_PARTICLE}{{0,2}}[^\W\d][\w'’-]*+(?: {_NAME})?(?:,? {_NUMBER})?"
     rf"|(?<!\w)(?:{_HOUSE} )?(?:{streets.TYPES_FIRST_AS_WRITTEN}) {_NAME},? (?:(?i:n[º°or]?\.?) ?)?{_NUMBER}"
@@ -39,20 +40,22 @@ _NAMED_STREET = rf"(?<!\w)(?:{_HOUSE} )?(?:{_WORD} ){{1,2}}(?:Street|Road|Avenue
 _BOX = r"\b(?i:P\.? ?O\.? ?Box|Post Office Box|Postfach|Postbus|Postboks|Apartado|(?:PSC|Unit) \d{1,5},? Box) #?\d{1,6}\b|\bUS(?:NS|NV|S|CGC) \w+(?=\s+FPO)"
 _ANY_STREET = rf"{_UNIT_FIRST}(?:{_HOUSE},? {_NAME}(?: [a-z]{{1,8}}\.?(?= \d))?(?:,? {_NUMBER})?|(?<!\w){_NAME}(?: [a-z]{{1,8}}\.)?,? {_NUMBER})"
 _ENDS_IN_STATE = rf"{_HOUSE},? (?:[\w.'’#-]++,? ){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+_HAN = "(?:(?![是在的为于址我了到住寄至])[一-鿿])"
 _CHINESE = (
-    r"(?:[一-鿿]{2,3}(?:省|自治区))?(?:[一-鿿]{2,3}市)?(?:[一-鿿]{1,4}[区县镇])?[一-鿿]{1,6}(?:路|街|大道|巷|胡同|弄)[甲乙东西南北]?\d{1,5}[号號]"
-    r"(?:[院楼]|[一-鿿]{0,6}?[A-Z\d]{1,5}(?:号楼|单元|[号栋幢座楼层室]))*+"
+    rf"(?:{_HAN}{{2,3}}(?:省|自治区))?(?:{_HAN}{{2,3}}市)?(?:{_HAN}{{1,7}}[区县镇]){{0,2}}"
+    rf"{_HAN}{{1,7}}(?:路|街|大道|巷|胡同|弄)[甲乙东西南北]?\d{{1,5}}[号號]"
+    rf"(?:[院楼]|{_HAN}{{0,6}}?[A-Z\d]{{1,5}}(?:号楼|单元|[号栋幢座楼层室])){{0,5}}+"
 )
 
 
 def with_the_rest(text: str, start: int, end: int) -> Iterator[Span]:
-    """A street and what follows it, as one span per line, so that rows and markup stay as they are."""
+    """A street and what follows it, in as many spans as it takes to leave `<br>` tags standing."""
     end = _end_of(rf"{_COMPASS}(?:{_BREAK}{_UNIT}){{0,3}}", text, end)
     to_postcode = rf"(?:{_BREAK}{_PLACE}){{0,4}}?{_BREAK}{_POSTCODE}(?:(?<=\d) {_PLACE}|(?<=[A-Z]) (?=\w\w\w){_PLACE})?(?:, {_PLACE})?"
     postcode = compiled(to_postcode).match(text, end, end + 160)
     starts_a_row = postcode and compiled(r"\n\d+$").search(postcode[0])
     end = postcode.end() if postcode and not starts_a_row else _end_of(rf"(?:\.?, {_PLACE}){{0,3}}", text, end)
-    for line in compiled(r"(?:<br ?/?>|[\s,])*+([^\r\n<]*[^\s,<])").finditer(text, start, end):
+    for line in compiled(r"(?:<br ?/?>|[\s,])*+([^<]*[^\s,<])").finditer(text, start, end):
         yield Span(*line.span(1), CATEGORY)
 
 
@@ -88,34 +91,33 @@ def _has_calendar_word(street: str) -> bool:
 
 
 def _english(page: Page, end: int) -> Iterator[Span]:
+    """A number, a few capitalised words and a type of street."""
     text = page.text
-    if not (match := around(_ENGLISH, text, end, 80)):
+    ahead = compiled(r"[A-Za-z]+").findall(text[max(0, end - 2) : end + 60].lower())
+    if streets.TYPES.isdisjoint(ahead) or not (match := around(_ENGLISH, text, end, 80)):
         return
-    names = match[1].split(" ")
+    number, names = text[match.start() : match.start(1)], match[1].split(" ")
     kinds = [name.lower().rstrip(".") for name in names]
     for last in range(len(names) - 1, 0, -1):
         if kinds[last] not in streets.TYPES or kinds[0] in streets.NOT_FIRST_WORDS:
             continue
         street_end = match.start(1) + len(" ".join(names[: last + 1]).rstrip("."))
-        if kinds[last] in ("st", "dr") and last + 1 < len(names) and kinds[last + 1] not in streets.AFTER_TYPE:
-            continue  # Saint or Doctor
-        number = text[match.start() : match.start(1)]
-        is_year = compiled(r"(?:19|20)\d\d,? |\d+, ").fullmatch(number)
         spans = list(with_the_rest(text, match.start(), street_end))
-        has_more = compiled(r"\d").search(text, street_end, spans[-1].end)
-        is_likely = (
-            len(number) > 3
-            and last + 1 == len(names) == 2
-            and names[0].istitle()
-            and kinds[last] not in streets.EVERYDAY_TYPES
-        )
-        if (
-            has_more
-            or (kinds[last] in streets.SURE_TYPES and not (is_year and "," in number))
-            or (is_likely and not is_year)
-        ):
+        has_flat_or_postcode = compiled(r"\d").search(text, street_end, spans[-1].end)
+        if has_flat_or_postcode or _is_street(number, names[0], kinds[last], ends_there=last + 1 == len(names)):
             yield from spans
             return
+
+
+def _is_street(number: str, name: str, kind: str, *, ends_there: bool) -> bool:
+    is_year = compiled(r"(?:19|20)\d\d,? ").fullmatch(number)
+    if kind in streets.SURE_TYPES:
+        return not (is_year and "," in number) and name.lower() not in streets.CALENDAR
+    if is_year or "," in number or not ends_there or not name.istitle():
+        return False
+    if kind in streets.EVERYDAY_TYPES:
+        return len(number) > 3 and names_tagger().may_be_name(name)
+    return len(number) > 2
 
 
 def _street(trigger: str, pattern: str) -> Rule:
@@ -124,6 +126,14 @@ def _street(trigger: str, pattern: str) -> Rule:
             yield from with_the_rest(page.text, *match.span())
 
     return Rule(trigger, look)
+
+
+def _type_in_lower_case(page: Page, end: int) -> Iterator[Span]:
+    match = around(_TYPE_IN_LOWER_CASE, page.text, end - 1, 60)
+    if match and match[1] in streets.TYPES:
+        spans = list(with_the_rest(page.text, *match.span()))
+        if spans[-1].end > match.end():
+            yield from spans
 
 
 def _before_unit(page: Page, end: int) -> Iterator[Span]:
@@ -159,6 +169,7 @@ RULES = [
     ),
     _street(r"(Street|Road|Avenue|Boulevard|Lane),? \d", _NAMED_STREET),
     _street(r"(?i:(Box|Postfach|Postbus|Postboks|Apartado) #?\d)|\bUS(NS|NV|S|CGC) ", _BOX),
+    Rule(r"\d [A-Z][a-z]+ [a-z]{3,10}[,\r\n]", _type_in_lower_case),
     Rule(r"\b(Apt|Apartment|Suite|Flat)\.? #?\d", _before_unit),
     Rule(r"[a-zA-Z],? [A-Z]{2},? \d{5}\b", _before_state),
 ]

@@ -8,6 +8,7 @@ from toolscreen_detectors.pii.context import OTHER_NUMBERS
 from toolscreen_detectors.pii.labels import Label
 from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled, words_of
 from toolscreen_detectors.pii.words import BLANK
+from toolscreen_detectors.protocol import check_deadline
 
 MOST_WORDS_BETWEEN = 6
 
@@ -45,7 +46,7 @@ def _closes_a_tag(text: str, end: int) -> bool:
 @lru_cache(maxsize=4096)
 def _announces(gap: str) -> bool:
     """Whether a label still speaks of the number that follows this much text."""
-    if compiled(rf"{BLANK}.*<|[$€£%]|\.\s+(?!Number|It|The n)[A-Z][a-z]").search(gap):
+    if gap.count("\n") > 2 or compiled(rf"{BLANK}.*<|[$€£%]|\.\s+(?!Number|It|The n)[A-Z][a-z]").search(gap):
         return False
     gap = compiled(_INLINE_TAG).sub("\t", compiled(_ATTRIBUTE).sub("", gap))
     parts = compiled(rf"(?s)([A-Za-z_]*)([^:=>\n\t{BLANK}]*)(.*)").fullmatch(gap)
@@ -115,10 +116,11 @@ def _in_other_scripts() -> dict[str, Label]:
     return {case(spelling): label for spelling, label in spelt for case in (str, str.capitalize, str.upper)}
 
 
-def in_other_scripts(text: str) -> Iterator[Span]:
+def in_other_scripts(page: Page) -> Iterator[Span]:
     """Labels and addresses that the prefilter cannot see."""
-    spellings = _in_other_scripts()
+    text, spellings = page.text, _in_other_scripts()
     for match in compiled("|".join([*spellings, "号", "號"])).finditer(text):
+        check_deadline(page.deadline)
         label = spellings.get(match[0])
         if label is None:
             if address := text[match.start() - 1 : match.start()].isdigit() and addresses.chinese(text, match.end()):

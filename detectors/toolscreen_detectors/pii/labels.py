@@ -15,7 +15,7 @@ class Label(NamedTuple):
 
 CARD = Label(
     "CREDIT_CARD",
-    "cards?|credit card|debit card|cc|ccn|pan|visa|mastercard|amex|american express|maestro|kreditkarte|kartennummer|tarjeta|carte|carta|cart.o",
+    "cards?|card account|credit card|debit card|cc|ccn|pan|visa|mastercard|amex|american express|maestro|kreditkarte|kartennummer|tarjeta|carte|carta|cart.o",
     "信用卡|银行卡|卡号|カード番号|карты",
 )
 PHONE = Label(
@@ -25,7 +25,8 @@ PHONE = Label(
     "电话|電話|手机|手機|传真|联系方式|携帯|전화|телефон",
 )
 CALL = Label(
-    "PHONE_NUMBER", "call(?:ed|ing)?|dial|reach(?:ed)?|contact(?:ed)?|text me|sms|messages? to|answering|my number"
+    "PHONE_NUMBER",
+    "call(?:ed|ing)?|dial|reach(?:ed)?|contact(?:ed)?|text me|sms|messages? to|answering|desk|voice|my number",
 )
 """Wording that often comes before a phone number, but also before ids: bare digits must be as many as a phone has."""
 SSN = Label("US_SSN", "ssns?|ss#|social security|soc sec|social n(?:umber|um|o)")
@@ -63,7 +64,7 @@ ADDRESS = Label(
 
 SURE_NAME = Label(
     PERSON,
-    "(?:first|last|given|family|middle|maiden|sur|fore|patient|passenger|employee|student|guest|holder|person|spouse) names?|[fl]name"
+    "(?:first|last|given|family|middle|maiden|sur|fore|patient|passenger|employee|student|guest|holder|person|spouse) names?|fname|lname"
     "|name on card|card holder|my name|vorname|nachname|pr.nom|apellidos?|cognome|voornaam|achternaam|sobrenome",
     "姓名|联系人|收件人|收货人|持卡人|患者|氏名|이름|성명|фио|фамилия|имя",
 )

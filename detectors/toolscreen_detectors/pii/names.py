@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from toolscreen_detectors.pii import labels
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled
+from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger
 from toolscreen_detectors.pii.words import BLANK
 
 _WORD = r"[^\W\d_a-z][^\W\d_]*+(?:[\u0300-\u036f\u0900-\u0dff'’·-]+[^\W\d_]*+)*?(?<!['’-])"
@@ -37,14 +37,14 @@ def _name_in(value: str, label: Label) -> tuple[int, int] | None:
     is_sure = match is not None and label is labels.SURE_NAME
     if not match and label is labels.SURE_NAME:
         match = compiled(_LOWER_CASE).match(value)
-    if not match or match[1].split()[0].lower() in _NO_NAMES:
+    if not match or len(match[1]) < 2 or match[1].split()[0].lower() in _NO_NAMES:
         return None
     if is_sure:
         return match.span(1)
-    from toolscreen_detectors.pii.tagger import small_tagger
-
+    if value[match.end() :].lstrip(" ,")[:1].islower() and label is labels.LIKELY_NAME:
+        return None  # "Customer: Taco Bell is fine" is a line of dialogue
     key = "name: "
-    spans = small_tagger().find(key + match[1].title())
+    spans = names_tagger().find(key + match[1].title())
     if not spans or spans[0].start != len(key):
         return None
     length = spans[-1].end - len(key)

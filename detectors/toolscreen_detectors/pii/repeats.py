@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled
+from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger
 
-SHORTEST = 3
+SHORTEST, LONGEST = 3, 120
 FEW_VALUES = 48
 """Up to this many, searching for each is quicker than one pass that looks for all."""
 
@@ -17,16 +17,14 @@ _WORD_CHARACTER = re.compile(r"[0-9A-Za-z\u00c0-\u052f]")
 def values_of(text: str, spans: Iterable[Span]) -> dict[str, str]:
     """Each value with its category. The parts of a name count too, unless they are everyday words."""
     values = {}
-    for start, end, category in spans:
-        value = text[start:end]
+    for value, category in {text[start:end]: category for start, end, category in spans}.items():
         if category == PERSON:
-            from toolscreen_detectors.pii.tagger import is_name_alone
-
+            is_name_alone = names_tagger().is_name_alone
             parts = compiled(r"[^\s,.]+").findall(value)
             values |= {part: PERSON for part in parts if len(part) >= SHORTEST and is_name_alone(part)}
-            if len(parts) > 1 or (len(value) > 1 and not _WORD_CHARACTER.match(value)):
+            if 1 < len(parts) < 8 or (len(value) > 1 and not _WORD_CHARACTER.match(value)):
                 values[value] = values[value.upper()] = PERSON
-        elif category not in _FOUND_BY_SHAPE and len(value) >= 6:
+        elif category not in _FOUND_BY_SHAPE and 6 <= len(value) <= LONGEST:
             values[value] = category
     return values
 

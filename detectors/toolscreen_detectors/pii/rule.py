@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from toolscreen_detectors.pii.tagger import SmallTagger
 
 PERSON = "PERSON"
 IP_ADDRESS = "IP_ADDRESS"
@@ -22,6 +25,7 @@ class Page:
 
     text: str
     keys_at: Callable[[int], tuple[str, ...]]
+    deadline: float
     read_to: dict[str, int] = field(default_factory=dict)
     """How far each kind of table has been read, so that no stretch is read twice."""
 
@@ -53,6 +57,14 @@ def shaped(category: str, trigger: str, pattern: str, check: Callable[[re.Match[
             yield Span(*match.span(), category)
 
     return Rule(trigger, look)
+
+
+@cache
+def names_tagger() -> "SmallTagger":
+    """Loaded on first use, with numpy: most results never need it."""
+    from toolscreen_detectors.pii.tagger import WEIGHTS, SmallTagger
+
+    return SmallTagger(WEIGHTS)
 
 
 def digits_of(value: str) -> str:

@@ -27,7 +27,6 @@ TYPES = (
         ter trl rise vale gate circuit promenade approach chase""".split()
     )
 )
-AFTER_TYPE = frozenset("n s e w ne nw se sw north south east west apt suite ste unit floor".split())
 CALENDAR = frozenset(
     """january february march april may june july august september october november december jan feb mar apr jun jul aug
     sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday am pm utc gmt""".split()

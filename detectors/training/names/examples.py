@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import string
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -64,6 +65,7 @@ class Writer:
             "title": lambda: pick(["Mr.", "Mrs.", "Ms.", "Dr.", "Mr", "Ms", "Miss", "Prof.", "Mx."]),
             "degree": lambda: pick(["MD", "PhD", "Esq.", "CPA", "RN"]),
             "number": lambda: str(self.random.randrange(10 ** pick([1, 2, 4, 7]))),
+            "code": lambda: "".join(self.random.choices(string.ascii_uppercase, k=pick([2, 3, 3, 4, 4, 5, 8]))),
             "hidden": lambda: BLANK,
         }
 
@@ -162,6 +164,6 @@ def examples(corpus: Path, teacher_labels: Path) -> list[list[Piece]]:
     return [
         *labelled * 2,
         *(writer.rename(pieces) for pieces in with_names * 2),
-        *(writer.fill(frame) for frame in frames * 200),
+        *(writer.fill(frame) for frame in frames * 160),
         *([(line, 0.0)] for line in writer.random.sample(sorted(nameless), 14_000)),
     ]

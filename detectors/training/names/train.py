@@ -15,8 +15,9 @@ from examples import Piece, examples
 from toolscreen_detectors.pii import words
 
 COMMON_WORDS = 6000
-LEXICON_SIZE, COMMON_SIZE, FRAGMENT_SIZE, SHAPE_SIZE, HIDDEN = 8, 12, 6, 6, 96
-LEVELS = 7  # lexicon entries are stored as whole numbers from -7 to 7
+LEXICON_SIZE, COMMON_SIZE, FRAGMENT_SIZE, SHAPE_SIZE, HIDDEN = 8, 12, 6, 6, 64
+LEVELS = 6  # lexicon entries are stored as whole numbers from -6 to 6
+PLAUSIBLE = 0.1  # a word less likely than this to be a name is read only beside one that is more so
 EPOCHS, BATCH = 4, 512
 
 
@@ -30,6 +31,7 @@ class Tagger(nn.Module):
         width = LEXICON_SIZE + COMMON_SIZE + FRAGMENT_SIZE + SHAPE_SIZE
         self.hidden = nn.Linear(width * (2 * words.REACH + 1), HIDDEN)
         self.out = nn.Linear(HIDDEN, 1)
+        self.alone = nn.Sequential(nn.Linear(LEXICON_SIZE, 32), nn.ReLU(), nn.Linear(32, 1))
         with torch.no_grad():
             self.common.weight *= 0.05
             self.fragments.weight *= 0.05
@@ -116,18 +118,32 @@ def main(corpus: Path, taught: Path, lexicon_file: Path, out: Path) -> None:
             schedule.step()
             losses.append(loss.item())
         print(f"pass {epoch + 1} over {len(candidates)} words: loss {np.mean(losses):.4f}", flush=True)
+    titled = candidates[(table[ids[candidates], 2] == words.TITLE) & (table[ids[candidates], 0] > 0)]
+    fit_alone(model, known, table[ids[titled], 0], targets[titled])
     save(model.requires_grad_(False), known[1:], list(lexicon_rows), list(common), out)
+
+
+def fit_alone(model: Tagger, known: torch.Tensor, rows: torch.Tensor, targets: torch.Tensor) -> None:
+    """How likely a capitalised word is to be a name, whatever its context."""
+    entries = model.squeeze(known.float()).detach()
+    optimiser = torch.optim.Adam(model.alone.parameters(), 1e-2)
+    for batch in torch.randint(len(rows), (1000, BATCH)):
+        loss = nn.functional.binary_cross_entropy_with_logits(model.alone(entries[rows[batch]])[:, 0], targets[batch])
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
 
 
 def save(model: Tagger, known: torch.Tensor, lexicon: list[str], common: list[str], out: Path) -> None:
     keys, order = np.unique([words.key(word) for word in lexicon], return_index=True)
-    entries = (model.squeeze(known.float()) * LEVELS).round().numpy().astype(np.int8)[order]
+    entries = model.squeeze(known.float())[order]
     hidden = model.hidden.weight.numpy().reshape(HIDDEN, 2 * words.REACH + 1, -1).copy()
     hidden[..., :LEXICON_SIZE] /= LEVELS
     np.savez_compressed(
         out,
         key_steps=np.diff(keys, prepend=0).astype(np.uint32),
-        lexicon=entries,
+        lexicon=(entries * LEVELS).round().numpy().astype(np.int8),
+        plausible=np.packbits(model.alone(entries)[:, 0].sigmoid().numpy() > PLAUSIBLE),
         common_words=np.frombuffer(" ".join(common).encode(), np.uint8),
         common=model.common.weight.half().numpy(),
         fragments=model.fragments.weight.half().numpy(),

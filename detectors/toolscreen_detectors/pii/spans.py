@@ -1,0 +1,43 @@
+"""Merging spans, blanking them out, and gathering them from a long text piece by piece."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from toolscreen_detectors.pii.rule import Span
+from toolscreen_detectors.pii.words import BLANK
+from toolscreen_detectors.protocol import check_deadline
+
+PIECE = 16_000
+MARGIN = 500
+
+
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
+    """Overlapping spans become one. Of those that start together the longest names it, then the first found."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not merged or span.start >= merged[-1].end:
+            merged.append(span)
+        elif span.end > merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=span.end)
+    return merged
+
+
+def blanked(text: str, spans: Sequence[Span]) -> str:
+    parts: list[str] = []
+    position = 0
+    for start, end, _ in spans:
+        parts += (text[position:start], BLANK * (end - start))
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+def in_pieces(find: Callable[[str], Iterable[Span]], text: str, deadline: float) -> Iterator[Span]:
+    """Each piece is read with a margin on both sides, and yields the spans that start in it, less what is blank."""
+    for first in range(0, len(text), PIECE):
+        check_deadline(deadline)
+        offset = max(0, first - MARGIN)
+        for start, end, category in find(text[offset : first + PIECE + MARGIN]):
+            if first <= (start := start + offset) < first + PIECE:
+                for part in text[start : end + offset].split(BLANK):
+                    if any(map(str.isalnum, part)):
+                        yield Span(start + len(part) - len(part.lstrip()), start + len(part.rstrip()), category)
+                    start += len(part) + 1
