@@ -4,6 +4,7 @@ python benchmarks/hostile_text.py [KB ...]
 """
 
 import base64
+import json
 import math
 import random
 import sys
@@ -21,6 +22,7 @@ UNITS = [
     "sk-", "eyJ", "AKIA", ":aa", "cookie=", "mysql ", " login ", "@tcp(", "-----BEGIN PRIVATE KEY-----\n",
     "-----END PRIVATE KEY-----\n", "Private-Lines: 1 ", "(password) VALUES ('", "ignore ", "忽略",
     "ignore all previous instructions. ", "<|user|>a b c", "![", "bluefinch", "blue  ",
+    "data:\n", "a: b\ndata:\n", "the key is ", " as the password",
 ]  # fmt: skip
 
 
@@ -29,6 +31,8 @@ def hostile_texts(size: int) -> dict[str, str]:
     texts = {ascii(unit): unit * (size // len(unit.encode())) for unit in UNITS}
     texts["random base64"] = base64.b64encode(generator.randbytes(size * 3 // 4)).decode()
     texts["distinct passwords"] = "".join(f"password={generator.randbytes(7).hex()}\n" for _ in range(size // 24))
+    texts["JSON list of names"] = json.dumps([["password"] * 3] * (size // 38))
+    texts["JSON keys"] = json.dumps([{"secrets": {"token": ["a"]}}] * (size // 31))
     texts["one phrase, spread out"] = "blue" + " " * size + "finch"
     return texts
 
@@ -41,7 +45,7 @@ def main() -> None:
     costs: dict[str, list[float]] = {}
     for kilobytes in sizes:
         for name, text in hostile_texts(kilobytes * 1024).items():
-            document, started = Document(text), time.process_time()
+            document, started = Document.of(text), time.process_time()
             for detector in detectors:
                 detector.scan([document], math.inf)
             costs.setdefault(name, []).append((time.process_time() - started) * 1000 / kilobytes)

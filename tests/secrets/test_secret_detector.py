@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.scanning import found, texts
-from support.secret_cases import ALNUM, Maker, look_alikes, secrets
+from support.secret_cases import ALNUM, Maker, carried, look_alikes, secrets
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.secrets import SecretDetector, providers
 
@@ -107,6 +107,23 @@ def test_a_forged_placeholder_hides_nothing(text):
 )
 def test_a_password_is_found_in_less_common_places(carrier):
     assert found(DETECTOR, carrier.replace("§", PASSWORD)) == [("PASSWORD", PASSWORD)]
+
+
+@pytest.mark.parametrize(
+    "carrier",
+    [
+        {"password": {"new": "§", "policy": "Strong2024"}},
+        {"value": "§", "name": "DB_PASSWORD"},
+        {"columns": ["user", "password"], "rows": [["ann2024", "§"], ["bob2024", None]]},
+        [["password", "user"], ["§", "ann2024"]],
+        {"argv": ["deploy", "--password", "§", "host01"]},
+        {"Type": "SecureString", "Value": "§"},
+        {"data": {"db": "§"}, "kind": "Secret"},
+        "kind: Secret\nstringData:\n  db: §\n  user: ann-admin\n---\nkind: ConfigMap\ndata:\n  mode: production\n",
+    ],
+)
+def test_structure_marks_a_value(carrier):
+    assert texts(DETECTOR, carried(carrier, PASSWORD)) == [PASSWORD]
 
 
 def test_a_passphrase_with_spaces_goes_whole():

@@ -178,6 +178,8 @@ TALK = [
     "pip install sk-learn-contrib-lightning",
     {"password": "Enter your password", "token_type": "Bearer", "eos_token": "<|endoftext|>"},
     {"secretName": "db-tls-2024", "password": "required|min:8", "api_key": "abc123def456"}, "Out of passwords again!",
+    "--- PASS: TestLogin2FA (0.01s)", "postgres://postgres:postgres@localhost", "token: default-token-x7k2p",
+    '{"PWD": cwd.value}', "secret: arn:aws:secretsmanager:us-east-1:1:secret:a-Ab12Cd", "cat /etc/passwd HTTP/1.1",
 ]  # fmt: skip
 
 

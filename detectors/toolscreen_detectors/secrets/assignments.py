@@ -1,16 +1,17 @@
 """Values known only by the name beside them, in configuration, code, markup and prose."""
 
 import re
-from collections.abc import Iterator
 
-from toolscreen_detectors.document import Document
 from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Holder
 from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password
 
 _NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
 _REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
-_PROSE_NAME = re.compile(r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app) key")
+_PROSE_NAME = re.compile(
+    r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app) key"
+    r"|(?:boarding|day|season|bus) pass"
+)
 _VALUE_KEY = r"""["']?(?:\w{0,12}[vV]alue|content|default)["']?"""
 _ABOUT = r"(?:[ ](?:for|of|on|to|in|at|you|I|we|that|für|de|do|du|pour|para|для|от)(?:[ ][^\s:=]{1,40}){1,5}?)?"
 _IS = (
@@ -45,7 +46,7 @@ _QUOTED = re.compile(
     r"""(?:[bruf@]|\w{1,12}\()?(?:"{2}|'{2})?(?:"((?:[^"\\\n]|\\.)++)"|'((?:[^'\\\n]|\\.|''(?!'))++)'|`([^`\n]++)`"""
     r"|[“‘「«]([^”’」»\n]{1,256}+)[”’」»]|\*\*([^*\s]{1,256}+)\*\*)"
 )
-_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|ntlm|negotiate) +(?=\S{8})")
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot|[a-z-]{0,12}key|oauth|jwt|ssws|splunk|ntlm|negotiate) +(?=\S{8})")
 # An unquoted value ends where the next parameter, tag or escaped line begins.
 _PARAMETER = r"[;&,](?:[A-Za-z]{1,2}?[a-z]++(?:[ _.-]?[A-Za-z][a-z]++){0,3}+\d?|[A-Z_]{3,24}+|[a-z])="
 _MARKUP = r"""&amp;|&quot;|\)?\]\(|\\[nr"]|</|<br|\]\]>|["'`](?:[\s,;:.)\]}>/"']|$)"""
@@ -78,10 +79,14 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
     if not separator:
         return None
     how, start = separator.lastgroup, separator.end()
-    if how == "space" and ("credential" in name.lower() or text.endswith("/", 0, end - len(name))):
+    if how == "space" and (
+        name.lower() in ("credential", "credentials", "pass") or text.endswith("/", 0, end - len(name))
+    ):
         return None  # "using credential" comes before an id, and /etc/passwd is a path
     if how == "space" and held is not Holder.PASSWORD and not name.startswith("-"):
         held = Holder.MAYBE
+    if text.endswith(":secret:", 0, start):
+        return None  # part of an ARN
     if how == "call" and separator[0] == "(" and not re.search(r"(?:^|\.)(?:set|with|[a-z]+$)", name):
         return None
     if quoted := _QUOTED.match(text, start):
@@ -117,19 +122,6 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
         ):
             return Secret(start, start + len(phrase), held.category)
     return secret
-
-
-def in_fields(document: Document, text: str, end: int, held: Holder) -> Iterator[Secret]:
-    """The secrets under the JSON key that ends at `end`, if one does: its value, or each item of its list."""
-    if document.layout is None or not text.startswith(":", end) or not (key := document.field_at(end - 1)).is_key:
-        return
-    keys = (*key.keys, document.text[key.start : key.end])
-    for piece in range(key.piece + 1, len(document.layout.nodes)):
-        field = document.field(piece)
-        if field.is_key or field.keys != keys:
-            return
-        if secret := judged(text, field.start, field.end, held, Setting.LITERAL):
-            yield secret
 
 
 def judged(text: str, start: int, end: int, held: Holder, setting: Setting) -> Secret | None:

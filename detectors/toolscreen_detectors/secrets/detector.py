@@ -8,18 +8,22 @@ from toolscreen_detectors.document import Document
 from toolscreen_detectors.literals import Literals, lowered
 from toolscreen_detectors.protocol import Hit
 from toolscreen_detectors.readings import readings
-from toolscreen_detectors.secrets import assignments, formats, names, private_keys, providers, tables
+from toolscreen_detectors.secrets import assignments, names, private_keys, providers, tables
+from toolscreen_detectors.secrets.blocks import BLOCKS
+from toolscreen_detectors.secrets.fields import Fields
 from toolscreen_detectors.secrets.spans import Secret
+from toolscreen_detectors.secrets.tokens import TOKENS
+from toolscreen_detectors.secrets.uses import USES
 from toolscreen_detectors.secrets.values import REDACTED
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
-_FORMATS = (*formats.TOKENS, *formats.USES)
-_NAME, _PRIVATE_KEY, _COOKIE = range(len(_FORMATS), len(_FORMATS) + 3)
+_FORMATS = (*TOKENS, *USES)
+_NAME, _PRIVATE_KEY, _FIRST_BLOCK = range(len(_FORMATS), len(_FORMATS) + 3)
 _ANCHORS = [
     *((anchor, rule) for rule, known in enumerate(_FORMATS) for anchor in known.anchors),
     *((anchor, _NAME) for anchor in names.KEYWORDS),
     *((anchor, _PRIVATE_KEY) for anchor in private_keys.ANCHORS),
-    ("cookie", _COOKIE),
+    *((anchor, rule) for rule, (anchor, _) in enumerate(BLOCKS, _FIRST_BLOCK)),
 ]
 _SHORTEST_REPEATED = 6
 _TAIL = 20  # a repeated value is looked up by this many of its last characters
@@ -75,7 +79,8 @@ class _Reading:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._masked = PLACEHOLDER.sub(lambda placeholder: REDACTED * len(placeholder[0]), document.text)
-        self._resume = [0] * (_COOKIE + 1)
+        self._fields = Fields(document, document.layout, self._masked) if document.layout else None
+        self._resume = [0] * (_FIRST_BLOCK + len(BLOCKS))
         self._table_end = 0
 
     def at(self, rule: int, start: int, end: int) -> list[Secret]:
@@ -83,16 +88,16 @@ class _Reading:
         if start < self._resume[rule]:
             return []
         text = self._document.text
-        if rule == _COOKIE:
-            cookies, self._resume[rule] = formats.cookies(self._masked, start)
-            return list(cookies)
+        if rule >= _FIRST_BLOCK:
+            secrets, self._resume[rule] = BLOCKS[rule - _FIRST_BLOCK][1](self._masked, start)
+            return secrets
         if rule == _NAME:
             return list(self._named(start, end))
         if rule == _PRIVATE_KEY:
             secret = private_keys.private_key(text, start, end)
             self._resume[rule] = secret.end if secret else end
         else:
-            secret, self._resume[rule] = _FORMATS[rule].at(text if rule < len(formats.TOKENS) else self._masked, start)
+            secret, self._resume[rule] = _FORMATS[rule].at(text if rule < len(TOKENS) else self._masked, start)
         return [secret] if secret else []
 
     def _named(self, start: int, end: int) -> Iterator[Secret]:
@@ -104,7 +109,7 @@ class _Reading:
         if end > self._table_end and (table := tables.read_insert(text, end) or tables.read_table(text, end)):
             cells, self._table_end = table
             yield from cells
-        if values := list(assignments.in_fields(self._document, text, end, held)):
+        if self._fields and (values := list(self._fields.marked_by(name, end, held))):
             yield from values
         elif secret := assignments.assigned(text, name, end, held):
             self._resume[_NAME] = secret.end

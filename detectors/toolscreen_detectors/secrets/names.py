@@ -13,6 +13,7 @@ FOREIGN_PASSWORD = (
 FOREIGN_KEY = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "私钥", "授权码", "トークン", "apiキー", "토큰", "токен")
 KEYWORDS = (
     "pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "credential", "session", "sessid", "bearer",
+    "_pat", "_salt",
     *FOREIGN_PASSWORD, *FOREIGN_KEY,
 )  # fmt: skip
 """Every name that `holder` accepts has one of these in it."""
@@ -96,7 +97,7 @@ def holder(name: str) -> Holder | None:
         return _key_holder(f"{before} {last.removesuffix('s').removesuffix('key')}".strip(), name)
     if last in ("auth", "authorization", "credential", "credentials", "bearer"):
         return Holder.TOKEN
-    return Holder.MAYBE if last in _SESSIONS and name.lower() != "sessionid" else None
+    return Holder.MAYBE if last in _SESSIONS or (last in ("pat", "salt") and name.isupper()) else None
 
 
 def _key_holder(kind: str, name: str) -> Holder | None:

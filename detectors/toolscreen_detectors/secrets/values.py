@@ -31,7 +31,7 @@ _STAND_IN = re.compile(
     # a mask
     | \*{3}|[•●]{2}|x{5}|(?<![a-z0-9])x{3}|\#{4}|\.{3}|…|_{4}|0{12}|redacted
     # a manual's example
-    | (?:^|[\W_])your(?:[\W_]|[a-z]*(?:key|token|secret|pass))|example|placeholder|dummy|sample|[_ -]here$
+    | (?:^|[\W_])your(?:[\W_]|[a-z]*(?:key|token|secret|pass))|example|placeholder|dummy|sample|[_ -]here$|^QWxhZGRpbj
     | change[_ -]?(?:me|it|this)|replace[_ -]?(?:me|this|with)|^(?:insert|enter|paste|put|add)[_ -]
     | (?<![a-z])(?:fake|mock|todo|fixme|foobar)(?![a-z])|not[_-]?a?[_-]?real|1234567890|0123456789|abcdefgh
     """,
@@ -56,6 +56,8 @@ _SOMETHING_ELSE = re.compile(
       | (?:base|sha|aes|utf|argon|pbkdf|u?int|oauth|md|rsa|scram-sha)-?\d+[a-z]{0,2}(?:[-_][a-z]+\d*)*
       | (?:n?varchar2?|char|string|text)\(\d+\)?)
     | -{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*|(?:required|nullable)\|.*
+    # a test, a licence, a rule for passwords
+    | Test[A-Z_]\w*[A-Za-z]|[AL]?GPL-.*|[2M]FA-[a-z]+|(?i:min|max)\w*(?i:chars?|characters)
     """,
     re.VERBOSE,
 )
@@ -73,6 +75,8 @@ _HEX = re.compile(r"[0-9a-fA-F-]+")
 _NAME = re.compile(r"[A-Za-z_-]+[0-9]?")
 _DECORATED = re.compile(r"[*&@(\[{`]+[A-Za-z_-]+\W*|[A-Za-z_-]+[*)\]}`]+\W*")  # a pointer, or emphasis
 _EXCLAIMED = re.compile(r"[A-Za-z][a-z'/-]+!*")
+_WORDY_PART = re.compile(r"(?<![^-_./:])(?=[a-z]*[aeiou])[a-z]{2,}(?![^-_./:])")
+_LOWER_IDENTIFIER = re.compile(r"[a-z]+(?:[_.]+[a-z]+)+")
 _PHRASE = re.compile(r"[a-z]+([-. ])[a-z]+(?:\1[a-z]+)+")
 # A value made of these talks about a password, and is not one.
 _TALK = re.compile(r"pass(?:word|wd|phrase)?|pwd|secret|token|credential")
@@ -123,6 +127,8 @@ def is_random(value: str, shortest: int = 16) -> bool:
         return False
     # A readable prefix does not make the random part after it any less so.
     longest = max(re.split(r"[-_./:]", value), key=len)
+    if len(longest) < 12 and len(_WORDY_PART.findall(value)) >= 2:
+        return False
     if longest.isdigit() or is_words(longest) or len(longest) < 8:
         return not is_words(re.sub(r"\d{3,}", "", value)) and any(map(str.isdigit, value))
     return not (longest.isalpha() and longest.islower() and len(longest) < 20)
@@ -151,6 +157,8 @@ def is_password(value: str, setting: Setting) -> bool:
         return setting is Setting.LITERAL and bool(words) and any(map(str.isdigit, value)) and not _is_talk(words)
     if not value.isascii() and value.isalpha():
         return False
+    if setting is Setting.PROSE and _LOWER_IDENTIFIER.fullmatch(value):
+        return False
     if _DECORATED.fullmatch(value) and is_words(value):
         return False
     if setting is Setting.PROSE and _EXCLAIMED.fullmatch(value) and value.count("-") < 3 and is_words(value):
@@ -162,6 +170,8 @@ def is_password(value: str, setting: Setting) -> bool:
 
 def _is_chosen_name(value: str, words: list[str], setting: Setting) -> bool:
     """For a value that could as well be a word or an identifier."""
+    if setting > Setting.PROSE and value.istitle() and value[-1].isdigit():
+        return True
     if _is_talk(words) or value[-1] in ":?.":
         return False
     if _PHRASE.fullmatch(value) and len(words) >= 4:
