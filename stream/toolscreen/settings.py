@@ -65,6 +65,10 @@ class Settings(BaseSettings):
     outage_pause_s: float = Field(300, ge=0, description="Wait for a failed detector this long, then withhold")
     session_timeout_s: float = Field(8, gt=0, description="A silent worker loses its partitions after this long")
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field("INFO", description="The worker's log level")
+    log_format: Literal["text", "json"] = Field("text", description="The worker's log as text, or as JSON lines")
+    http_port: int | None = Field(None, ge=1, le=65535, description="Serve /metrics, /livez and /readyz on this port")
+    http_host: str = Field("127.0.0.1", description="The address for http_port")
+    stuck_after_s: float = Field(60, gt=0, description="/readyz fails when a partition has not moved for this long")
 
     @classmethod
     def load(cls, config: Path | None = None, **flags: Any) -> Self:

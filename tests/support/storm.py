@@ -7,11 +7,12 @@ import random
 import signal
 import threading
 import time
+import uuid
 from contextlib import suppress
 from functools import partial
 
 from confluent_kafka import ConsumerGroupTopicPartitions, KafkaException, TopicPartition
-from confluent_kafka.admin import NewPartitions, OffsetSpec
+from confluent_kafka.admin import AdminClient, NewPartitions, OffsetSpec
 
 from support.exactly_once import CONSUMERS, POLICY, numbered
 from support.faulty_worker import STEPS
@@ -23,9 +24,19 @@ _RECOVERY_PATIENCE_S = 180
 
 def three_nodes(folder, **properties):
     """Has an authorizer, which allows everything on a topic until that topic has an ACL."""
+    word = uuid.uuid4().hex
     authorizer = {
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "allow.everyone.if.no.acl.found": "true",
+        # The controllers must elect a leader before any ACL is known, so they sign in as a super user.
+        "super.users": "User:node",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:SASL_PLAINTEXT",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "sasl.mechanism.controller.protocol": "PLAIN",
+        "listener.name.controller.plain.sasl.jaas.config": (
+            "org.apache.kafka.common.security.plain.PlainLoginModule required "
+            f'username="node" password="{word}" user_node="{word}";'
+        ),
     }
     return local_cluster(folder, 3, properties=lambda node, defaults: authorizer | properties)
 
@@ -183,9 +194,11 @@ class Storm:
 
     def _end_offsets(self):
         asked = {TopicPartition(self.kafka.topics.results, p): OffsetSpec.latest() for p in range(self.partitions)}
-        with suppress(KafkaException):
+        try:
             answers = self.kafka.admin.list_offsets(asked, request_timeout=2)
             return {place.partition: answer.result().offset for place, answer in answers.items()}
+        except KafkaException:
+            self.kafka.admin = AdminClient(self.kafka.client_config)  # it may cling to a leader that has moved
 
     def _committed_past(self, ends):
         group = ConsumerGroupTopicPartitions(self.kafka.settings.worker_group)

@@ -94,5 +94,5 @@ class Worker:
             for child in self.screening_processes() if self.process.poll() is None else ():
                 child.kill()
         self.kill()
-        print(self.log[-6000:])  # pytest shows it when the test fails
+        print(self.log[-3000:])  # pytest shows it when the test fails
         self._folder.cleanup()

@@ -26,6 +26,7 @@ async def test_topics_are_created_once_with_fitting_limits(kafka):
     assert [name for name, new in again.items() if new] == kafka.topics.agent_topics("support")
 
     facts = await require_topics(kafka.settings, again)
+    assert facts.pop(kafka.topics.decisions).partitions == 1
     assert {(fact.partitions, fact.max_bytes) for fact in facts.values()} == {(2, 16 << 20)}
     (config,) = kafka.admin.describe_configs([ConfigResource("topic", kafka.topics.quarantined)]).values()
     assert config.result()["retention.ms"].value == str(30 * 86_400_000)

@@ -21,6 +21,10 @@ _OPTIONS = {
         "--policy", type=_FILE, help="Policy file (YAML).  [default: TOOLSCREEN_POLICY, else the built-in policy]"
     ),
     "processes": click.option("--processes", type=click.IntRange(min=1), help="Screening processes.  [default: 1]"),
+    "log_format": click.option("--log-format", type=click.Choice(["text", "json"]), help="[default: text]"),
+    "http_port": click.option(
+        "--http-port", type=click.IntRange(1, 65535), help="Serve /metrics, /livez and /readyz on this loopback port."
+    ),
     "log_level": click.option(
         "--log-level",
         type=click.Choice(["DEBUG", "INFO", "WARNING", "ERROR"], case_sensitive=False),

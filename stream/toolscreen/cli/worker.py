@@ -11,16 +11,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@with_settings("broker", "policy", "processes", "log_level")
+@with_settings("broker", "policy", "processes", "log_level", "log_format", "http_port")
 def worker(settings: "Settings") -> None:
     """Screen the results topic and route each result, exactly once, until Ctrl-C or SIGTERM.
 
     It needs TOOLSCREEN_KEY (from `toolscreen keygen`) and the topics (from `toolscreen topics create`).
     Start more workers to share the partitions. A change to the policy file takes effect within seconds.
     """
-    import logging
-
+    from toolscreen.telemetry.logs import start_logging
     from toolscreen.worker.main import serve
 
-    logging.basicConfig(level=settings.log_level, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    start_logging(settings.log_level, settings.log_format)
     run(serve(settings))

@@ -51,7 +51,7 @@ async def create_topics(
         wanted = [
             NewTopic(
                 name,
-                partitions,
+                1 if name == topics.decisions else partitions,  # one lane applies every decision, so none twice
                 replicas,
                 topic_configs={**config, "retention.ms": str(retention_days(topics, name) * _DAY_MS)},
             )

@@ -11,6 +11,7 @@ import faust.app
 from mode import ServiceT
 
 from toolscreen.settings import Settings
+from toolscreen.telemetry.observer import Observer
 from toolscreen.worker.handler import OpenHandler
 from toolscreen.worker.membership import Membership
 from toolscreen.worker.results import Results
@@ -28,8 +29,9 @@ class WorkerApp(faust.App):
     def __init__(self, settings: Settings, screening: Screening) -> None:
         # The prefix keeps Faust from reading general names, such as BROKER_URL, from the environment.
         super().__init__(settings.worker_group, env_prefix="TOOLSCREEN_FAUST_", web_enabled=False)
+        self.observer = Observer(settings, screening)
         handlers: dict[str, OpenHandler] = {
-            screening.topics.results: Results(screening, settings.outage_pause_s).open,
+            screening.topics.results: Results(screening, settings.outage_pause_s, self.observer).open,
         }
         self.screening = screening
         self.membership = Membership(settings, handlers)

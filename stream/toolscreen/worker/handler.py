@@ -25,6 +25,7 @@ class Output(NamedTuple):
 class Handled(NamedTuple):
     outputs: Sequence[Output]
     on_commit: Callable[[], None] = lambda: None  # for counting: a batch may be handled twice, but commits once
+    taken: int | None = None  # if only the first so many records were handled: the rest are offered again
 
 
 @dataclass(slots=True)
@@ -34,6 +35,7 @@ class LaneState:
     topic: str
     partition: int
     last_progress: float  # the last commit, or the last time Kafka confirmed that nothing is waiting
+    last_try: float = 0  # when it last started over, or screened a failing record alone
     ready: bool = False  # it has fenced the partition's last owner, and is reading
     lag: int = 0
     oldest_waiting: float | None = None  # when the first record that is not yet committed was published

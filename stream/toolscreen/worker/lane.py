@@ -4,14 +4,15 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
+from typing import Any
 
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError, TransactionalIdAuthorizationFailed
 from faust import Service
 
 from toolscreen.settings import Settings
 from toolscreen.worker.child import locate
-from toolscreen.worker.handler import Handled, LaneState, OpenHandler
+from toolscreen.worker.handler import Handled, Handler, LaneState, OpenHandler
 from toolscreen.worker.reader import Reader
 from toolscreen.worker.refusals import Refusals
 from toolscreen.worker.writer import Writer
@@ -52,6 +53,7 @@ class Lane(Service):
                 log.warning("%s starts over from its last commit after %s", self.status, describe(error))
             self.status.ready = False
             self.status.restarts += 1
+            self.status.last_try = time.time()
             await asyncio.sleep(self._backoff_s)
             self._backoff_s = min(2 * self._backoff_s, _LONGEST_BACKOFF_S)
 
@@ -66,17 +68,23 @@ class Lane(Service):
                 self.status.ready = True
                 while not self.should_stop:
                     records, position = await reader.batch()
-                    if position == committed:
-                        continue
-                    handled = await handle(records, self._refusals.limits()) if records else Handled(())
-                    async with self._in_transaction:
-                        await writer.commit(handled.outputs, position)
-                        handled.on_commit()
-                    committed, self._backoff_s = position, _FIRST_BACKOFF_S
-                    self.status.last_progress = time.time()
-                    del records, handled  # or a large batch would stay in memory while the next is read
+                    while committed != position and not self.should_stop:
+                        committed = await self._step(handle, writer, records, position)
+                        records = [record for record in records if record.offset >= committed]
         finally:
             await asyncio.gather(writer.close(), asyncio.wait_for(reader.close(), 3), return_exceptions=True)
+
+    async def _step(self, handle: Handler, writer: Writer, records: list["ConsumerRecord[Any, Any]"], end: int) -> int:
+        """Commits some or all of a batch, and returns the next offset. A batch of markers alone has no records."""
+        handled = await handle(records, self._refusals.limits()) if records else Handled(())
+        left = [] if handled.taken is None else records[handled.taken :]
+        position: int = left[0].offset if left else end
+        async with self._in_transaction:
+            await writer.commit(handled.outputs, position)
+            handled.on_commit()
+        self._backoff_s = _FIRST_BACKOFF_S
+        self.status.last_progress = time.time()
+        return position
 
 
 def describe(error: Exception) -> str:

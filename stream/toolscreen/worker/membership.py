@@ -34,7 +34,7 @@ class Membership(Service):
 
     @property
     def lanes(self) -> list[LaneState]:
-        return [lane.status for lane in self._lanes.values()]
+        return [lane.status for lane in list(self._lanes.values())]  # the metrics thread reads this too
 
     @property
     def ready(self) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 
 from aiokafka import ConsumerRecord
 
+from toolscreen.telemetry.observer import Observer
 from toolscreen.worker import routing
 from toolscreen.worker.handler import Handled, Handler, LaneState
 from toolscreen.worker.processes import ScreeningFailed
@@ -34,7 +35,8 @@ class _Batch:
 
 
 class Results:
-    def __init__(self, screening: Screening, outage_pause_s: float) -> None:
+    def __init__(self, screening: Screening, outage_pause_s: float, observer: Observer) -> None:
+        self._observer = observer
         self._screening = screening
         self._outage_pause_s = outage_pause_s
         self._outage_since: float | None = None
@@ -49,13 +51,15 @@ class Results:
         batch = _Batch(
             [Record(r.topic, r.partition, r.offset, r.timestamp, r.key, r.value, r.headers) for r in records], limits
         )
+        started_ns = time.time_ns()
         await self._screen(batch, batch.records)
         if unfinished := [record for record in batch.records if not batch.finished(record)]:
             await self._try_alone(batch, unfinished, state)
             await self._withhold_the_rest(batch)
         elif self._outage_since and any(v.scan == "complete" for s in batch.screened.values() for v in s.verdicts):
             await self._trouble()  # notices that the outage is over, so that the next one gets its own pause
-        return Handled([output for record in batch.records for output in batch.screened[record.offset].outputs])
+        screened = [batch.screened[record.offset] for record in batch.records]
+        return Handled(*self._observer.handled(batch.records, screened, batch.detector_seconds, started_ns, limits))
 
     async def _screen(self, batch: _Batch, records: list[Record]) -> None:
         size = sum(len(record.value or b"") for record in records)
@@ -75,6 +79,7 @@ class Results:
             while True:
                 if self._outage_since and not await self._wait_out_outage(state):
                     return
+                state.last_try = time.time()
                 await self._screen(batch, [record])
                 if batch.finished(record) or not await self._trouble():
                     break
@@ -89,7 +94,7 @@ class Results:
                     return False
                 if not state.paused:
                     log.error("%s PAUSED for up to %.0f s: %s", state, left_s, trouble)
-                state.paused = True
+                state.paused, state.last_try = True, time.time()
                 await asyncio.sleep(min(_PROBE_EVERY_S, left_s))
             return True
         finally:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from toolscreen.admission import Admission, Incoming, Limits, Routed
 from toolscreen.admission.sealing import split
 from toolscreen.keys import Keyring
+from toolscreen.telemetry.logs import start_logging
 from toolscreen.worker.handler import Headers, Output
 from toolscreen.worker.sizes import batch_bytes, fits
 from toolscreen_schemas import Policy, Source, parse_policy
@@ -94,7 +95,8 @@ def trace_context(incoming: Incoming) -> Headers:
     return ()
 
 
-def load(policy_source: bytes | None, keyring: Keyring, limits: Limits) -> Admission:
+def load(policy_source: bytes | None, keyring: Keyring, limits: Limits, logs: tuple[str, str]) -> Admission:
+    start_logging(*logs)
     admission = Admission(read_policy(policy_source), keyring, limits)
     admission.scanner  # noqa: B018 - loads the detectors, so that a process is ready when it says so
     return admission

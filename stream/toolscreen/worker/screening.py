@@ -94,7 +94,8 @@ class Screening:
             self._pools.pop().close()
 
     def _start_pool(self, source: bytes | None) -> Pool:
-        return Pool(partial(routing.load, source, self.keyring, self._limits), self._settings.processes)
+        logs = (self._settings.log_level, self._settings.log_format)
+        return Pool(partial(routing.load, source, self.keyring, self._limits, logs), self._settings.processes)
 
     def _parse(self, source: bytes | None) -> Policy:
         return routing.read_policy(source, str(self._settings.policy))
