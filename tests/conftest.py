@@ -6,10 +6,11 @@ import pytest
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_outside():
-    """A developer's own TOOLSCREEN_* variables must not point the tests at a real deployment."""
+    """A developer's own TOOLSCREEN_* and OTEL_* variables must not point the tests at a real deployment."""
+    ours = ("TOOLSCREEN_TEST_", "TOOLSCREEN_MAVEN_")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith("TOOLSCREEN_") and not name.startswith(("TOOLSCREEN_TEST_", "TOOLSCREEN_MAVEN_")):
+            if name.startswith(("TOOLSCREEN_", "OTEL_")) and not name.startswith(ours):
                 patch.delenv(name)
         yield
 

@@ -21,8 +21,10 @@ def start_logging(level: str, form: str) -> None:
 
 
 def _without_foreign_errors(record: logging.LogRecord) -> bool:
-    """Faust logs the repr of whatever crashes a service, and that may quote content."""
-    if isinstance(record.args, tuple) and record.name.partition(".")[0] in ("faust", "mode"):
+    """Faust and asyncio log the repr of whatever crashes a service or a task, and that may quote content."""
+    if record.exc_info and record.name == "asyncio":
+        record.msg, record.args = record.getMessage().partition("\n")[0].partition("(")[0], ()
+    elif record.exc_info and isinstance(record.args, tuple):
         record.args = tuple(type(arg).__name__ if isinstance(arg, BaseException) else arg for arg in record.args)
     return True
 

@@ -39,8 +39,10 @@ class Metrics:
         self, records: Sequence["Record"], screened: Sequence["Screened"], detector_seconds: Mapping[str, float]
     ) -> None:
         # A batch's results are mostly alike, and the SDK's `add` costs far more than a tally.
-        alike = Counter((v.tool, v.consumer, v.route, v.scan, *v.reasons) for one in screened for v in one.verdicts)
-        for (tool, consumer, route, scan, *reasons), count in alike.items():
+        alike = Counter(
+            (v.tool, v.consumer, v.route, v.scan, tuple(v.reasons)) for one in screened for v in one.verdicts
+        )
+        for (tool, consumer, route, scan, reasons), count in alike.items():
             labels = self._labels.of(tool, consumer, self._screening.policy) | {"route": route}
             self._results.add(count, labels)
             for reason in reasons:
