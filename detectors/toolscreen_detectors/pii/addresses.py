@@ -17,11 +17,13 @@ _PARTICLE = (
 )
 _NAME = rf"{_PARTICLE}{{0,2}}{_ABBREVIATED}(?: {_PARTICLE}{{0,2}}{_ABBREVIATED}){{0,3}}"
 _NUMBER = r"\d{1,6}(?:[A-Za-z]| bis)?(?:[/-]\d{1,4}[A-Za-z]?)?(?![\w%]|[.:,-]\d\d?\b|[.:/-]\d)"
-_HOUSE = rf"(?<![\w$€£.:/-])(?:No\.? ?)?(?:\d{{1,6}} ){{0,2}}?{_NUMBER}"
+_HOUSE = rf"(?<![\w$€£.:/-])(?:(?:H\.)?No\.? ?)?(?:\d{{1,6}} ){{0,2}}?{_NUMBER}"
 _UNIT = rf"(?:(?i:{streets.UNITS})\b\.? ?#? ?(?:[A-Z]?-?\d{{1,5}}[A-Za-z]?|[A-Z])|# ?\d[\w-]{{0,6}}|\d{{1,3}}(?:st|nd|rd|th) [Ff]loor)(?!\w)"
 _UNIT_FIRST = rf"(?:\b{_UNIT},? )?"
 _COMPASS = r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?"
-_POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{4} ?[A-Z]{2}|\d{5}-\d{3,4}|\d{2,4}[ -]\d{3}|\d{3} \d\d|\d{4,6})(?![\w%]|[.:/-]\d)"
+_LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
+_NUMBERED_POSTCODE = r"\d{4} ?[A-Z]{2}|\d{5}-\d{3,4}|\d{2,4}[ -]\d{3}|\d{3} \d\d|\d{4,6}"
+_POSTCODE = rf"(?:{_LETTERED_POSTCODE}|{_NUMBERED_POSTCODE})(?![\w%]|[.:/-]\d)"
 _BREAK = r"(?:[ ,.]{0,2}\r?\n[\s,>]{0,16}+|\.?, |\.? - | |,? ?<br ?/?>\s{0,16}+)"
 _PLACE = rf"{_NAME}(?![\w@]|\.\w| ?:)"
 
@@ -29,18 +31,23 @@ _ENGLISH = rf"{_UNIT_FIRST}{_HOUSE},? ((?:(?:{_ABBREVIATED}|\d{{1,3}}(?i:st|nd|r
 _LOWER_CASE = rf"{_HOUSE} (?:(?!(?:{streets.NOT_STREET_NAMES}) )(?:[A-Za-z]++|\d++(?:st|nd|rd|th)) ){{1,3}}(?:{streets.PLAIN_TYPES})\b"
 _TYPE_IN_LOWER_CASE = rf"{_UNIT_FIRST}{_HOUSE} {_WORD} ([a-z]{{3,10}})(?=[,\r\n])"
 _TYPE_FIRST = (
-    rf"{_HOUSE},? (?i:{streets.TYPES_FIRST}) {_PARTICLE}{{0,2}}[^\W\d][\w'’-]*+(?: {_NAME})?(?:,? {_NUMBER})?"
-    rf"|(?<!\w)(?:{_HOUSE} )?(?:{streets.TYPES_FIRST_AS_WRITTEN}) {_NAME},? (?:(?i:n[º°or]?\.?) ?)?{_NUMBER}"
+    rf"{_HOUSE},? (?i:{streets.TYPES_FIRST}) {_PARTICLE}{{0,2}}[^\W\d][\w'’-]*+(?: {_NAME})?(?: {_NUMBER})?"
+    rf"|(?<!\w)(?:{_HOUSE} )?(?:{streets.TYPES_FIRST_AS_WRITTEN}) {_NAME},? (?:(?i:n[º°or]?\.?) ?)?(?!\d{{5}}|(?:19|20)\d\d){_NUMBER}"
 )
 _TYPE_LAST = (
-    rf"(?<![\w-])(?:{_HOUSE} )?(?:(?:{_WORD}[ -])?(?i:{streets.ENDINGS})(?<=[^\W\d]{{4}})|(?:{_CAPITAL}\w+er )?{_CAPITAL}[\w-]+?(?:{streets.ENDINGS})"
+    rf"(?<![\w-])(?:{_HOUSE} )?(?:(?:{_WORD} |{_CAPITAL}[\w-]{{1,40}}-)(?:Straße|Strasse|Str|Weg|Gasse|Platz|Allee|Ring)|(?:{_CAPITAL}\w+er )?{_CAPITAL}[\w-]{{1,40}}?(?:{streets.ENDINGS})"
     rf"|{_WORD} (?:{streets.TYPES_LAST}))\.? (?:No[:.] ?)?{_NUMBER}"
 )
 _NAMED_STREET = rf"(?<!\w)(?:{_HOUSE} )?(?:{_WORD} ){{1,2}}(?:Street|Road|Avenue|Boulevard|Lane),? (?!19\d\d|20\d\d)\d{{1,4}}(?=, |\.?$|\.?\n)"
 _BOX = r"\b(?i:P\.? ?O\.? ?Box|Post Office Box|Postfach|Postbus|Postboks|Apartado|(?:PSC|Unit) \d{1,5},? Box) #?\d{1,6}\b|\bUS(?:NS|NV|S|CGC) \w+(?=\s+FPO)"
 _ANY_STREET = rf"{_UNIT_FIRST}(?:{_HOUSE},? {_NAME}(?: [a-z]{{1,8}}\.?(?= \d))?(?:,? {_NUMBER})?|(?<!\w){_NAME}(?: [a-z]{{1,8}}\.)?,? {_NUMBER})"
-_ENDS_IN_STATE = rf"{_HOUSE},? (?:[\w.'’#-]++,? ){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+_ENDS_IN_STATE = rf"{_HOUSE},? (?=[A-Z\d])(?:[\w.'’#-]++,?(?: |\r?\n)){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+_ENDS_IN_POSTCODE = (
+    rf"({_ANY_STREET})(?:(?:, |\r?\n)(?!19\d\d|20\d\d)(?:\d{{4,5}}|\d\d-\d{{3}}) {_CAPITAL}[^\W\d]"
+    rf"|(?:{_BREAK}{_PLACE}){{1,3}}?{_BREAK}(?:{_LETTERED_POSTCODE}|(?:{streets.AUSTRALIAN_STATES}),? \d{{4}}))"
+)
 _HAN = "(?:(?![是在的为于址我了到住寄至])[一-鿿])"
+CHINESE_HOUSE_NUMBER = r"[路街道巷同弄][甲乙东西南北]?\d{1,5}[号號]"
 _CHINESE = (
     rf"(?:{_HAN}{{2,3}}(?:省|自治区))?(?:{_HAN}{{2,3}}市)?(?:{_HAN}{{1,7}}[区县镇]){{0,2}}"
     rf"{_HAN}{{1,7}}(?:路|街|大道|巷|胡同|弄)[甲乙东西南北]?\d{{1,5}}[号號]"
@@ -145,7 +152,22 @@ def _before_unit(page: Page, end: int) -> Iterator[Span]:
 def _before_state(page: Page, end: int) -> Iterator[Span]:
     """Whatever stands between a house number and a state with its ZIP code."""
     for match in compiled(_ENDS_IN_STATE).finditer(page.text, max(0, end - 100), end + 1):
-        yield from with_the_rest(page.text, match.start(), match.end() - 1 - match[0].endswith(", "))
+        if match.end() > end - 12:
+            yield from with_the_rest(page.text, match.start(), match.start() + len(match[0].rstrip(", \r\n")))
+
+
+def _before_postcode(page: Page, end: int) -> Iterator[Span]:
+    """Any name with a house number, if a postcode that is no year comes next."""
+    match = around(_ENDS_IN_POSTCODE, page.text, end, 100)
+    if match and not _has_calendar_word(match[0]):
+        yield from with_the_rest(page.text, *match.span(1))
+
+
+def _after_unit(page: Page, end: int) -> Iterator[Span]:
+    """A flat in a street that is given without a house number."""
+    match = around(rf"\b{_UNIT}{_BREAK}{_WORD} ([^\W\d]+)", page.text, end, 60)
+    if match and match[1].lower() in streets.TYPES:
+        yield from with_the_rest(page.text, *match.span())
 
 
 def chinese(text: str, end: int) -> re.Match[str] | None:
@@ -171,5 +193,8 @@ RULES = [
     _street(r"(?i:(Box|Postfach|Postbus|Postboks|Apartado) #?\d)|\bUS(NS|NV|S|CGC) ", _BOX),
     Rule(r"\d [A-Z][a-z]+ [a-z]{3,10}[,\r\n]", _type_in_lower_case),
     Rule(r"\b(Apt|Apartment|Suite|Flat)\.? #?\d", _before_unit),
+    Rule(r"\b(Apt\.?|Flat|Studio|Unit) \w+(,? |\r?\n)[A-Z][a-z]", _after_unit),
+    Rule(r"[a-z?.],? \d[\w/-]*(, |\r?\n)(\d{4,5}|\d\d-\d{3}) [A-Z?]", _before_postcode),
+    Rule(rf"\s([A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z][A-Z\d]|({streets.AUSTRALIAN_STATES}),? \d{{4}})\b", _before_postcode),
     Rule(r"[a-zA-Z],? [A-Z]{2},? \d{5}\b", _before_state),
 ]

@@ -57,8 +57,7 @@ class PersonalDataDetector:
         view = document.plain
 
         def by_rules(text: str) -> Iterator[Span]:
-            page = Page(text, lambda offset: document.field_at(view.origin(offset, offset + 1)[0]).keys, deadline)
-            yield from self._by_rules(page)
+            yield from self._by_rules(Page(text, document, deadline))
             for find in self._recognizers:
                 yield from in_pieces(find, text, deadline)
 
@@ -82,7 +81,7 @@ class PersonalDataDetector:
                     yield span
         if not text.isascii() and _OTHER_SCRIPTS.search(text):
             yield from fields.in_other_scripts(page)
-            yield from tables.delimited(Page(text, page.keys_at, page.deadline), 1)
+            yield from tables.delimited(Page(text, page.document, page.deadline), 1)
 
     def _names(self, text: str, deadline: float) -> list[Span]:
         small = names_tagger()

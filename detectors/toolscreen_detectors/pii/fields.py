@@ -20,8 +20,9 @@ _NEUTRAL = frozenset(
     direct daytime evening us e code s str string""".split()
 )
 _ABOUT_SOMETHING_ELSE = (OTHER_NUMBERS - {"code", "date"}) | frozenset(
-    "phone tel fax card ssn account routing zip limit fee paid charged costs revenue sales users issued expiry".split()
+    "phone tel fax card ssn account routing zip limit fee paid charged costs revenue sales users issued expiry values".split()
 )
+_NEXT_IN_LIST = r"[\"']?(?:[,;]| /| or| and)? [\"']?"
 _SEPARATOR = (
     rf"(?:\(s\)|[_ ]?\d)?[\"'*\]`]{{0,2}}(?:{_ATTRIBUTE}){{0,4}}"
     rf"(?: {{0,24}}(?:=>|[:=>：]|(?=</))| (?:is|value=|content=))"
@@ -46,10 +47,13 @@ def _closes_a_tag(text: str, end: int) -> bool:
 @lru_cache(maxsize=4096)
 def _announces(gap: str) -> bool:
     """Whether a label still speaks of the number that follows this much text."""
-    if gap.count("\n") > 2 or compiled(rf"{BLANK}.*<|[$€£%]|\.\s+(?!Number|It|The n)[A-Z][a-z]").search(gap):
+    gap, _, after_blanks = gap.partition(BLANK)
+    if not compiled(rf"(?:{BLANK}|{_NEXT_IN_LIST})*").fullmatch(after_blanks):
+        return False
+    if gap.count("\n") > 2 or compiled(r"\|\s*\n|[$€£%]|\.\s+(?!Number|It|The n)[A-Z][a-z]").search(gap):
         return False
     gap = compiled(_INLINE_TAG).sub("\t", compiled(_ATTRIBUTE).sub("", gap))
-    parts = compiled(rf"(?s)([A-Za-z_]*)([^:=>\n\t{BLANK}]*)(.*)").fullmatch(gap)
+    parts = compiled(r"(?s)([A-Za-z_]*)([^:=>\n\t]*)(.*)").fullmatch(gap)
     rest_of_key, prose, after_separator = map(words_of, parts.groups()) if parts else ([], [], [])
     if "<" in gap or (gap[:1] in "\"'" and "," in gap and prose and not _NEUTRAL.issuperset(prose)):
         return False
@@ -69,10 +73,12 @@ def _numbers(label: Label, text: str, start: int) -> Iterator[Span]:
     ends_a_header_row = between.strip('" \r|-') == "\n" and compiled(r"\"?[,;\t]\S| \|").match(text, span.end)
     if ends_a_header_row or not _announces(between):
         return
-    while span:
+    yield span
+    separator = r"\r?\n" if between.endswith("\n") else _NEXT_IN_LIST
+    while label is not labels.BIRTH and (more := compiled(rf"{separator}(?=[+(]{{0,2}}(\d))").match(text, span.end)):
+        if not (span := values.number_at(label, text, more.end(), more.start(1))):
+            return
         yield span
-        more = compiled(r"[\"']?(?:, |; | / | or | and |\n)[\"']?(?=[+(]{0,2}(\d))").match(text, span.end)
-        span = more and label is not labels.BIRTH and values.number_at(label, text, more.end(), more.start(1)) or None
 
 
 def _text(label: Label, text: str, start: int) -> Iterator[Span]:
@@ -94,7 +100,7 @@ def _after(label: Label, page: Page, end: int) -> Iterator[Span]:
 
 def _under_parent(page: Page, end: int) -> Iterator[Span]:
     """JSON such as `{"card": {"brand": "visa", "number": "..."}}`."""
-    keys = page.keys_at(end - 1)
+    keys = page.field_at(end - 1).keys
     label = labels.label_of(keys[-2].removesuffix("s")) if len(keys) > 1 and len(keys[-2]) < 40 else None
     if label in labels.NUMBER_LABELS and label and (digit := compiled(r"\d").search(page.text, end - 1, end + 2)):
         if span := values.number_at(label, page.text, end - 1, digit.start()):
@@ -119,11 +125,11 @@ def _in_other_scripts() -> dict[str, Label]:
 def in_other_scripts(page: Page) -> Iterator[Span]:
     """Labels and addresses that the prefilter cannot see."""
     text, spellings = page.text, _in_other_scripts()
-    for match in compiled("|".join([*spellings, "号", "號"])).finditer(text):
+    for match in compiled("|".join([*spellings, addresses.CHINESE_HOUSE_NUMBER])).finditer(text):
         check_deadline(page.deadline)
         label = spellings.get(match[0])
         if label is None:
-            if address := text[match.start() - 1 : match.start()].isdigit() and addresses.chinese(text, match.end()):
+            if address := addresses.chinese(text, match.end()):
                 yield Span(*address.span(), addresses.CATEGORY)
         elif label in labels.NUMBER_LABELS:
             yield from _numbers(label, text, match.end())
@@ -136,7 +142,7 @@ RULES = [
     *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in labels.NUMBER_LABELS),
     *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in _TEXT_LABELS),
     Rule(
-        rf"({labels.trigger_of(labels.POSSIBLE_NAME)})([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*\x1a]|</?\w+>)*[A-Z?][A-Za-z?'.-]*,? ([a-z]+ )?[A-Z?]",
+        rf"({labels.trigger_of(labels.POSSIBLE_NAME)})([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*\x1a]|</?\w+>)*([A-Z?][A-Za-z?'.-]*,? ([a-z]+ )*[A-Z?]|\?\?\??[\n\"<])",
         _two_words,
     ),
     Rule(r"\n(number|value|no): [\d+(]", _under_parent),

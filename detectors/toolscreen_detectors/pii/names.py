@@ -11,12 +11,16 @@ from toolscreen_detectors.pii.words import BLANK
 _WORD = r"[^\W\d_a-z][^\W\d_]*+(?:[\u0300-\u036f\u0900-\u0dff'’·-]+[^\W\d_]*+)*?(?<!['’-])"
 _PART = rf"(?:[A-Z]\.|{_WORD}(?![\w\u0900-\u0dff]|['’-]\w\w))"
 _PARTICLE = r"(?:(?:d[aeiou]s?|del|della|la|le|van|von|der|den|ten|ter|bin|ibn|al|el|y) |al-|el-|d['’])"
-_TITLE = r"(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Sra?)\.? )*+"
+_TITLE = r"(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Sra?|Dra|Dott|Sig|Ing|Lic)\.? )*+"
 _NAME = rf"{_TITLE}((?:{_PART}, (?={_PART}(?: {_PART})?\s*$))?{_PARTICLE}{{0,2}}{_PART}(?: {_PARTICLE}{{0,2}}{_PART}){{0,4}})(?![\w@/(=]|\.[a-z]| ?:)"
 _LOWER_CASE = r"([a-z]{2,20}(?: [a-z]{2,20}){0,2})\s*$"
 _NO_NAMES = frozenset(
     """none null nil n na unknown true false string str text optional required name first last redacted anonymous test
     user customer admin varchar any not the tbd yes no""".split()
+)
+# The common surnames that seldom begin an everyday word.
+_CHINESE = (
+    r"[王李张刘陈杨赵吴周徐孙朱胡郭何罗郑梁谢宋唐韩冯邓曹彭曾肖董袁潘蒋蔡杜魏吕丁沈姚卢崔谭汪廖贾邹孟邱尹薛侯]\w\w?"
 )
 _UNSPACED = r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af·]"
 
@@ -32,7 +36,8 @@ def in_field(label: Label, text: str, start: int, end: int) -> Iterator[Span]:
 @lru_cache(maxsize=4096)
 def _name_in(value: str, label: Label) -> tuple[int, int] | None:
     if not value.isascii() and (match := compiled(rf"{_UNSPACED}+(?: {_UNSPACED}+)?").match(value)):
-        return match.span() if label is not labels.POSSIBLE_NAME and len(match[0]) <= 8 else None
+        is_name = len(match[0]) <= 8 if label is not labels.POSSIBLE_NAME else compiled(_CHINESE).fullmatch(value)
+        return match.span() if is_name else None
     match = compiled(_NAME).match(value)
     is_sure = match is not None and label is labels.SURE_NAME
     if not match and label is labels.SURE_NAME:

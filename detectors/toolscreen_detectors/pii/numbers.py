@@ -26,6 +26,7 @@ _CARD = (
     rf"{END}"
 )
 _IBAN = r"(?ai)(?<![a-z0-9])[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}"
+_NEARLY_AN_IBAN = r"(?a)[A-Z]{2}\d\d ?(?:[A-Z]{4}|\d{4})(?:\d{8,24}|(?: \d{4}){2,6}(?: \d{1,3})?)\b"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
 _IPV4 = rf"(?a)(?<![A-Za-z0-9])(?<!\d\.){_OCTET}(?:\.{_OCTET}){{3}}(?![A-Za-z0-9]|\.\d{{1,3}}\b)"
 _IPV6 = r"(?ai)(?<![a-z0-9_])(?:[0-9a-f]{1,4}|:(?=:))(?::{1,2}[0-9a-f]{1,4}){2,7}(?:(?:\.\d{1,3}){3}|::)?(?!\w|:\w)"
@@ -50,18 +51,16 @@ def _iban_format(country: str) -> regex.Pattern[str] | None:
 
 
 def iban_at(text: str, start: int) -> Span | None:
-    """An IBAN in its country's format. One in capitals need not have the right check digits."""
+    """An IBAN in its country's format, or nearly so. One in capitals need not have the right check digits."""
     written = compiled(_IBAN).match(text, start)
-    country_format = written and _iban_format(written[0][:2].upper())
-    if not written or not country_format:
+    if not written or not (country_format := _iban_format(written[0][:2].upper())):
         return None
-    if not (match := country_format.match(written[0].upper().replace("-", " "))):
-        return None
-    end = start + len(match[0].rstrip())
-    if compiled("[A-Za-z0-9]").match(text, end):
-        return None
-    iban = text[start:end]
-    return Span(start, end, "IBAN_CODE") if iban.isupper() or IBANS.accepts(iban.upper()) else None
+    exact = country_format.match(written[0].upper().replace("-", " "))
+    iban = written[0][: len(exact[0].rstrip())] if exact else ""
+    if not iban or compiled("[A-Za-z0-9]").match(text, start + len(iban)):
+        nearly = compiled(_NEARLY_AN_IBAN).match(text, start)
+        return Span(*nearly.span(), "IBAN_CODE") if nearly else None
+    return Span(start, start + len(iban), "IBAN_CODE") if iban.isupper() or IBANS.accepts(iban.upper()) else None
 
 
 def _iban(page: Page, end: int) -> Iterator[Span]:
@@ -148,7 +147,7 @@ RULES = [
     Rule(r"(^|[^\d.]|\D\.)\d{1,3}\.\d{1,3}\.\d{1,3}\.\d", _ipv4),
     shaped(
         IP_ADDRESS,
-        r"(?i)\b[0-9a-f]{3,4}:([0-9a-f]{1,4}:){0,6}:[0-9a-f]|\b[0-9a-f]{3,4}(:[0-9a-f]{1,4}){6}:",
+        r"(?i)(^|[^\w:]|[g-z]:)([0-9a-f]{3,4}:([0-9a-f]{1,4}:)*:|([0-9a-f]{1,2}:){0,4}[0-9a-f]{3,4}(:[0-9a-f]{1,4}){2}:)[0-9a-f]",
         _IPV6,
         _is_ipv6,
         48,

@@ -1,10 +1,13 @@
 """What a rule is: a cheap trigger for the prefilter, and an exact look at each place where it fires."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from toolscreen_detectors.document import Document, Field
 
 if TYPE_CHECKING:
     from toolscreen_detectors.pii.tagger import SmallTagger
@@ -21,13 +24,26 @@ class Span(NamedTuple):
 
 @dataclass(slots=True)
 class Page:
-    """The text under inspection. `keys_at` gives the JSON keys that an offset stands under."""
+    """The text under inspection. It lines up with `document.plain`, but may have stretches blanked out."""
 
     text: str
-    keys_at: Callable[[int], tuple[str, ...]]
+    document: Document
     deadline: float
     read_to: dict[str, int] = field(default_factory=dict)
     """How far each kind of table has been read, so that no stretch is read twice."""
+
+    def field_at(self, offset: int) -> Field:
+        return self.document.field_at(self._origin(offset))
+
+    def extent(self, of: Field) -> tuple[int, int]:
+        """Where a field lies in `text`."""
+        if self.document.plain.text is self.document.text:
+            return of.start, of.end
+        offsets = range(len(self.text))
+        return bisect_left(offsets, of.start, key=self._origin), bisect_left(offsets, of.end, key=self._origin)
+
+    def _origin(self, offset: int) -> int:
+        return self.document.plain.origin(offset, offset + 1)[0]
 
 
 class Rule(NamedTuple):

@@ -35,15 +35,16 @@ NOT_FIRST_WORDS = frozenset("am pm gb tb mb in on at for and to by of hard supre
 
 PLAIN_TYPES = "street|st|avenue|ave|road|rd|boulevard|blvd|lane"
 NOT_STREET_NAMES = "the|a|an|of|on|in|to|and|or|by|for|at|from|per|is|are|mile|miles|km|minutes?|years?|new|major|paved"
-UNITS = "apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|building|bldg|studio|piso|appartement"
+UNITS = "apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|building|bldg|studio|piso|puerta|depto|interior|piano|appartamento|appartement"
 TYPES_FIRST = "rue|avenue|boulevard|bd|chemin|allée|impasse|quai|place d[eu]s?|route d[eu]s?|calle|avenida|rua"
 TYPES_FIRST_AS_WRITTEN = (
     r"Rue|Avenue|Boulevard|Chemin|Calle|Avenida|Avda\.|Av\.|Paseo|Plaza|Camino|Carrer|Carrera|Carretera|Ronda|Pasaje|C/"
-    r"|Via|Viale|Piazza|Corso|Vicolo|Strada|Largo|Rua|Travessa|Praça|Alameda|Estrada|ul\.|ulica|Aleja|Jalan|Jl\."
+    r"|Via|Viale|Piazza|Corso|Vicolo|Strada|Largo|Rua|Travessa|Praça|Alameda|Estrada|ul\.|ulica|[Aa]leja|al\.|[Pp]lac|Glorieta|Callejón|Calzada|Urbanización|Borgo|Contrada|Rodovia|Jalan|Jl\."
 )
 ENDINGS = (
     "straße|strasse|str|weg|gasse|platz|allee|damm|ufer|straat|laan|gracht|plein|kade|dreef|singel|gatan|vägen|gränd"
-    "|veien|vegen|gata|gade|vej|katu|ntie|kuja"
+    "|veien|vegen|gata|gade|vej|katu|ntie|kuja|steeg|baan|stigen|torget"
 )
-TYPES_LAST = "utca|út|u|tér|Caddesi|Cad|Sokak|Sok|Ring"
+TYPES_LAST = "utca|út|u|tér|Caddesi|Cad|Sokak|Sok"
+AUSTRALIAN_STATES = "NSW|VIC|QLD|WA|SA|TAS|ACT|NT"
 STATES = "A[AEKLPRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"

@@ -9,6 +9,7 @@ from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled
 LONGEST_HEADER_ROW = 8000
 LONGEST_HEADER = 48
 LONGEST_CELL = 200
+MOST_PIECES_BEFORE_ROWS = 40
 
 Cell = tuple[int, int]
 Columns = Sequence[Label | None]
@@ -104,6 +105,35 @@ def _sql(page: Page, end: int) -> Iterator[Span]:
         yield from _under(columns, text, cells)
 
 
+def _json_rows(page: Page, end: int) -> Iterator[Span]:
+    """A list of column names, then lists of values, as database tools return them."""
+    layout = page.document.layout
+    if layout is None or end <= page.read_to.get("json", 0):
+        return
+    first = last = page.field_at(end - 2).piece
+    nodes, header = layout.nodes, layout.nodes[first]
+    if header.bracket != "[":
+        return
+    while first and nodes[first - 1] is header:
+        first -= 1
+    while last + 1 < len(nodes) and nodes[last + 1] is header:
+        last += 1
+    headers = [page.extent(page.document.field(piece)) for piece in range(first, last + 1)]
+    page.read_to["json"] = headers[-1][1] + 1
+    columns, rows = _columns(page.text, headers), None
+    for piece in range(last + 1, len(nodes)) if any(columns) else ():
+        row = nodes[piece]
+        if rows is None and row.bracket == "[" and row.parent and row.parent.bracket == "[":
+            rows = row.parent
+        if rows is None and piece < last + MOST_PIECES_BEFORE_ROWS:
+            continue
+        if rows is None or row.parent is not rows:
+            return
+        cell = page.extent(page.document.field(piece))
+        page.read_to["json"] = cell[1] + 1
+        yield from _under(columns[layout.positions[piece] :], page.text, [cell])
+
+
 _HEADER_WORDS = (
     "name|phone|tel|mobile|cell|fax|ssn|social|card|cc|iban|dob|birth|address|street|passport|licen[cs]e|account|national|tax"
     "|customer|patient|employee|passenger|contact|owner|first|mrn"
@@ -113,6 +143,7 @@ RULES = [
         rf"(?i)({_HEADER_WORDS})[\w ]?\w*\"?(,\S|, [\w ]+,|;\S|\t| *\||  )|[,;\t] ?\"?(\w+[ _])?({_HEADER_WORDS})( ?\w+)?\"?\r?\n",
         delimited,
     ),
+    Rule(rf"(?i)(^|\n)(\w+[ _])?({_HEADER_WORDS})\w*\n", _json_rows),
     Rule(r"(?i)<table", _html),
     Rule(r"(?i)insert into ", _sql),
 ]

@@ -15,7 +15,7 @@ _DATE = (
     rf"\d{{4}} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?|\d{{1,4}}[./ -]\d\d?[./ -]\d{{1,4}}(?!\d)|(?:19|20)\d{{6}}(?!\d)"
     rf"|(?:{_DAY}(?: of| de)?[ /-]?{_MONTH}|{_MONTH}[ /-]{_DAY})(?:,?(?: de)?[ /-]?(?:\d{{4}}|\d\d)(?!\d))?|{_MONTH} \d{{4}}"
 )
-_IDENTIFIER = rf"{START}(?:[A-Z]{{2}} (?=\d\d ))?(?:[A-Z]{{1,6}}-?)?[0-9][A-Z0-9]{{0,24}}(?:[.-][A-Z\d]{{1,12}}| \d{{2,7}}){{0,7}}(?: [A-D])?{END}"
+_IDENTIFIER = rf"{START}(?:[A-Z]{{2}} (?=\d\d |\d{{6}} [A-Z]\b))?(?:[A-Z]{{1,6}}-?)?[0-9][A-Z0-9]{{0,24}}(?:[.-][A-Z\d]{{1,12}}| \d{{2,7}}){{0,7}}(?: [A-DT])?{END}"
 _PATTERNS = {
     labels.CARD: rf"(?a){START}(?:\d{{12,19}}|\d{{4}}(?:[ .-]{{1,3}}\d{{4,6}}){{2,3}}(?:[ -]\d{{1,3}}(?!/))?){END}",
     labels.SSN: rf"(?a){START}(?:\d{{3}}[ .-]?\d\d[ .-]?\d{{4}}(?! \d)|\d(?:[ .-]?\d){{7,14}}){END}|{_IDENTIFIER}",
@@ -28,7 +28,10 @@ _PATTERNS = {
 
 def number_at(label: Label, text: str, earliest: int, digit: int) -> Span | None:
     """The value whose first digit is at `digit`. It may begin a little earlier, with letters, `+` or a bracket."""
-    match = compiled(_PATTERNS.get(label, _IDENTIFIER)).search(text, max(earliest, digit - 12), digit + 64)
+    nearby = compiled(_PATTERNS.get(label, _IDENTIFIER)).finditer(text, max(earliest, digit - 12), digit + 64)
+    match = next((match for match in nearby if match.end() > digit), None)
+    if match and label.category == phones.CATEGORY:
+        match = phones.without_next_number(match)
     if not match or match.start() > digit or not _fits(label, match):
         return None
     if label.category in ("IBAN_CODE", "BANK_ACCOUNT") and (iban := iban_at(text, match.start())):
@@ -40,16 +43,16 @@ def _fits(label: Label, match: re.Match[str]) -> bool:
     value = match[0]
     if label is labels.BIRTH:
         return True
-    if label is labels.CALL and (
-        len(value) not in (10, 11) if value.isdigit() else "." in value[-4:-2] + value[:1] and value.count(".") == 1
-    ):
+    if label is labels.CALL and ((value.isdigit() and len(value) not in (10, 11)) or value.count(".") == 1):
         return False
     if label.category == phones.CATEGORY:
         return phones.could_be_phone(value)
     digits = digits_of(value)
-    is_date = compiled(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}|\d+\.\d\d|\d{4}-\d{4}").fullmatch(value)
+    is_other_number = compiled(
+        r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}|\d+\.\d\d|\d{4}-\d{4}|\d{1,3}(?:\.\d{1,3}){3}"
+    ).fullmatch(value)
     is_timestamp = label is labels.CARD and compiled(r"1[4-9]\d{11}").fullmatch(value)
-    return len(digits) >= 5 and len(value) >= 6 and set(digits) != {"0"} and not is_date and not is_timestamp
+    return len(digits) >= 5 and len(value) >= 6 and set(digits) != {"0"} and not is_other_number and not is_timestamp
 
 
 def in_field(label: Label, text: str, start: int, end: int) -> Iterator[Span]:
