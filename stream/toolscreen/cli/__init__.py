@@ -15,6 +15,7 @@ COMMANDS: Final = (
     "worker",
     "publish",
     "tail",
+    "mcp-proxy",
     "policy",
     "eval",
 )
