@@ -137,6 +137,10 @@ def test_a_private_key_without_its_first_lines_goes():
     assert found(DETECTOR, f"$ tail id\n{tail}\n$") == [("PRIVATE_KEY", tail)]
 
 
+def test_a_prefix_that_turns_up_inside_an_image_is_no_token():
+    assert found(DETECTOR, f"{MAKE.base64(300)}/{TOKENS['aws']}+{MAKE.base64(300)}") == []
+
+
 def test_a_very_long_token_goes_whole():
     token = MAKE.of(ALNUM, 9000)
     for carrier in ("session_token = § ;", 'session_token = "§";', "Authorization: Bearer §"):

@@ -14,7 +14,7 @@ from toolscreen_detectors.secrets.fields import Fields
 from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.tokens import TOKENS
 from toolscreen_detectors.secrets.uses import USES
-from toolscreen_detectors.secrets.values import REDACTED
+from toolscreen_detectors.secrets.values import REDACTED, in_blob
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
 _FORMATS = (*TOKENS, *USES)
@@ -85,9 +85,9 @@ class _Reading:
 
     def at(self, rule: int, start: int, end: int) -> list[Secret]:
         """What a rule finds at one of its anchors."""
-        if start < self._resume[rule]:
-            return []
         text = self._document.text
+        if start < self._resume[rule] or (rule < len(TOKENS) and in_blob(text, start)):
+            return []
         if rule >= _FIRST_BLOCK:
             secrets, self._resume[rule] = BLOCKS[rule - _FIRST_BLOCK][1](self._masked, start)
             return secrets

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from toolscreen_detectors.protocol import check_deadline
 from toolscreen_detectors.secrets.spans import Secret
-from toolscreen_detectors.secrets.values import is_random, is_words
+from toolscreen_detectors.secrets.values import in_blob, is_random, is_words
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -62,7 +62,7 @@ def provider_tokens(text: str, known: Sequence[Secret], deadline: float) -> Iter
     data = text.encode("ascii", "replace")
     batch: list[tuple[int, int]] = []
     size = 0
-    for start, end in _windows(data, known):
+    for start, end in _windows(text, data, known):
         shaped = [Secret(*token.span(), "API_KEY") for token in _SHAPES.finditer(data, start, end)]
         yield from (token for token in shaped if is_random(text[token.start : token.end]))
         batch.append((start, end))
@@ -74,11 +74,11 @@ def provider_tokens(text: str, known: Sequence[Secret], deadline: float) -> Iter
         yield from _ask(data, batch, deadline)
 
 
-def _windows(data: bytes, known: Sequence[Secret]) -> Iterator[tuple[int, int]]:
+def _windows(text: str, data: bytes, known: Sequence[Secret]) -> Iterator[tuple[int, int]]:
     start = end = 0
     for run in _RUN.finditer(data.translate(_SHAPE)):
         first, last = run.span()
-        if last <= end or not _could_be_token(data, first, last):
+        if last <= end or in_blob(text, first) or not _could_be_token(data, first, last):
             continue
         index = bisect_right(known, last, key=lambda secret: secret.start) - 1
         if index >= 0 and known[index].end >= last:

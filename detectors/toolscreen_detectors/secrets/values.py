@@ -69,7 +69,8 @@ _SHORT_WORDS = word_set(
     https jwt msg pwd sdk sql src ssh ssl std str tls tmp xml aws gcp kms smtp"""
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_TYPED_OUT = re.compile(r"(?i)abcd?[_-]?123|123[_-]?abc|a1b2c3|deadbeef|xyz789|12345678")  # a person's idea of random
+_TYPED_OUT = re.compile(r"(?i)(?<![a-z0-9])(?:abcd?[_-]?123|123[_-]?abc|a1b2c3|deadbeef|xyz789|12345678)")
+_BLOB = re.compile(r"[A-Za-z0-9+/\r\n]{120}[+/]")
 _TOKEN = re.compile(r"[\w+/=.~:%$!*@#^&|?-]+", re.ASCII)
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _NAME = re.compile(r"[A-Za-z_-]+[0-9]?")
@@ -100,7 +101,13 @@ def is_stand_in(value: str) -> bool:
     return len(set(value)) < 3 or _STAND_IN.search(value) is not None
 
 
+def in_blob(text: str, start: int) -> bool:
+    """Whether an offset lies deep in base64, where any prefix turns up by chance."""
+    return start > 120 and text[start - 1] in "+/" and _BLOB.match(text, start - 121) is not None
+
+
 def is_typed_out(value: str) -> bool:
+    """A person's idea of random, as in a manual."""
     return len(value) < 48 and _TYPED_OUT.search(value) is not None
 
 
