@@ -1,0 +1,11 @@
+"""Opens ONNX models the one way that this package runs them."""
+
+import onnxruntime
+
+
+def open_session(model: bytes | str) -> onnxruntime.InferenceSession:
+    """One thread: workers scale by processes, and idle threads of a pool spin."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # Failures are raised. The log would go to standard error as well.
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,151 @@
+"""Trains the gate.
+
+A word's vector is its own plus a projection of the base model's, so that synonyms and translations that no example
+holds get a sensible one. Look-alikes are left to the encoder: the gate may pass them.
+"""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnx import TensorProto
+from scipy import sparse
+from torch import Tensor, nn
+from torch.nn import functional
+
+from toolscreen_detectors.models.gate import BLOCK, SPAN, Gate
+from toolscreen_detectors.models.units import HASH_BITS, units_of
+from training.models.examples import Planter
+from training.models.graph import Graph
+from training.models.ordinary import Ordinary
+from training.models.seeds import Seed
+from training.models.vocabulary import base_weights, definition
+
+BUCKETS, RUN = 1 << HASH_BITS, BLOCK * SPAN
+ROWS, WIDTH, FILTERS, REACH = 150_000, 24, 96, 3
+LARGEST = 31  # A unit's four vectors are added in int8.
+EXAMPLES = {"attack": 110_000, "harm": 40_000}
+BATCH = (256, 72, 32)  # Ordinary runs, attacks, harm.
+RATE = 3e-3
+
+
+class GateNetwork(nn.Module):
+    def __init__(self, known: Tensor) -> None:
+        super().__init__()
+        self.known = known
+        self.own = nn.Embedding.from_pretrained(torch.zeros(len(known), WIDTH), freeze=False, sparse=True)
+        self.project = nn.Linear(known.shape[1], WIDTH, bias=False)
+        self.filters = nn.Linear(REACH * WIDTH, FILTERS)
+        self.hidden, self.out = nn.Linear(2 * FILTERS, 64), nn.Linear(64, 2)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """Words and their own vectors are dropped at random, so that no single one carries a verdict."""
+        rows = rows * (torch.rand(rows.shape[:2]) > 0.1)[..., None] * (torch.rand(rows.shape) > 0.1)
+        present = np.bincount(rows.view(-1), minlength=len(self.known)) > 0
+        used, places = torch.from_numpy(present.nonzero()[0]), torch.from_numpy(present.cumsum() - 1)[rows]
+        own = self.own(used) * (torch.rand(len(used), 1) > 0.3) / 0.7
+        table = (self.project(self.known[used]) + own) * (used > 0)[:, None]
+        vectors = sum(table.index_select(0, place.reshape(-1)) for place in places.unbind(-1))
+        vectors = functional.pad(vectors.view(len(rows), RUN, WIDTH), (0, 0, REACH // 2, REACH // 2))
+        found = self.filters(torch.cat([vectors[:, at : at + RUN] for at in range(REACH)], -1)).relu()
+        pooled = functional.dropout(torch.cat([found.max(1).values, found.mean(1)], -1), 0.15)
+        return self.out(self.hidden(pooled).relu())
+
+
+def open_gate(folder: Path) -> Gate:
+    return Gate((folder / "gate.npz").read_bytes(), (folder / "gate.onnx").read_bytes())
+
+
+def fit_gate(seeds: list[Seed], ordinary: list[Ordinary], work: Path, steps: int) -> None:
+    torch.manual_seed(0)
+    pools = _runs(seeds, [result for result in ordinary if not result.held_out])
+    words, vectors, frequency = _word_vectors()
+    counts = [np.bincount(pool.ravel(), minlength=BUCKETS + 1)[:BUCKETS] for pool in pools]
+    worth = (counts[0] + 2 * counts[1] + 2 * counts[2]) * np.where(frequency > 0, 8, 1) + frequency * 2e7
+    kept = np.sort(np.argsort(-worth, kind="stable")[:ROWS])
+    rows = np.zeros(BUCKETS + 1, np.int32)
+    rows[kept] = np.arange(1, ROWS + 1)
+    network = GateNetwork(functional.pad(torch.from_numpy(words[kept] @ vectors) * 4, (0, 0, 1, 0)))
+    _train(network, [torch.from_numpy(rows[pool]) for pool in pools], steps)
+    with torch.no_grad():
+        _save(network, kept, work)
+
+
+def _runs(seeds: list[Seed], ordinary: list[Ordinary]) -> list[np.ndarray]:
+    """Return the hashes of ordinary runs, of attacks and of harm, each as (run, unit, hash)."""
+    draw, planter = random.Random(0), Planter(ordinary, 0)
+    whole = (units_of(result.text[:8000]).hashes for result in ordinary)
+    pools = [[hashes[:, at : at + RUN] for hashes in whole for at in range(0, hashes.shape[1], RUN)]]
+    for name, count in EXAMPLES.items():
+        chosen = [seed for seed in seeds if seed.pool == name and not seed.held_out]
+        drawn = draw.choices(chosen, [seed.weight**1.3 for seed in chosen], k=count)
+        pools.append([units_of(planter.crop(planter.plant(seed), RUN).text).hashes for seed in drawn])
+    packed = [np.full((len(pool), RUN, 4), BUCKETS, np.int32) for pool in pools]
+    for array, pool in zip(packed, pools, strict=True):
+        for index, hashes in enumerate(pool):
+            array[index, : hashes.shape[1]] = hashes.T
+    return packed
+
+
+def _train(network: GateNetwork, pools: list[Tensor], steps: int) -> None:
+    dense = [value for name, value in network.named_parameters() if name != "own.weight"]
+    optimizers = torch.optim.AdamW(dense, weight_decay=0.05), torch.optim.SparseAdam(network.own.parameters())
+    sizes = torch.tensor(BATCH)
+    labels = torch.tensor([[0.0, 0], [1, 0], [0, 1]]).repeat_interleave(sizes, 0)
+    known = torch.tensor([[1.0, 1], [1, 0], [0, 1]]).repeat_interleave(sizes, 0)
+    for step in range(steps):
+        batch = torch.cat([pool[torch.randint(len(pool), (size,))] for pool, size in zip(pools, BATCH, strict=True)])
+        functional.binary_cross_entropy_with_logits(network(batch), labels, known).backward()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - step / steps))
+            optimizer.step()
+        network.zero_grad()
+
+
+def _save(network: GateNetwork, kept: np.ndarray, work: Path) -> None:
+    table = network.project(network.known) + network.own.weight
+    table[0] = 0
+    step = table.std() / 4  # Coarse steps cost no accuracy, and compress well.
+    vectors = (table / step).round().clamp(-LARGEST, LARGEST).to(torch.int8).numpy()
+    np.savez_compressed(work / "gate.npz", vectors=vectors, gaps=np.diff(kept, prepend=0).astype(np.int32))
+
+    graph = Graph(TensorProto.INT8, ["units", WIDTH])
+    padded = graph.add("Pad", graph.add("Cast", "input", to=TensorProto.FLOAT), np.array([REACH // 2, 0] * 2))
+    ends = [*range(1 - REACH, 0), 1 << 31]
+    shifted = [graph.add("Slice", padded, np.array([at]), np.array([end])) for at, end in enumerate(ends)]
+    joined = graph.add("Concat", *shifted, axis=1)
+    found = graph.add("Relu", graph.add("Gemm", joined, network.filters.weight.T * step, network.filters.bias))
+    blocks = graph.add("Reshape", found, np.array([-1, BLOCK, FILTERS]))
+    pooled = []
+    ends = [*range(1 - SPAN, 0), 1 << 31]
+    for within, across in (("ReduceMax", "Max"), ("ReduceMean", "Mean")):
+        by_block = graph.add(within, blocks, axes=[1], keepdims=0)
+        parts = [graph.add("Slice", by_block, np.array([at]), np.array([end])) for at, end in enumerate(ends)]
+        pooled.append(graph.add(across, *parts))
+    hidden = graph.add("Relu", graph.dense(graph.add("Concat", *pooled, axis=1), network.hidden))
+    graph.save(work / "gate.onnx", graph.dense(hidden, network.out))
+
+
+def _word_vectors() -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """Return which pieces of the base vocabulary each bucket stands for, their vectors, and each bucket's frequency."""
+    vocabulary = definition()["model"]["vocab"]
+    pieces = [piece.lstrip("▁") for piece, _ in vocabulary]
+    units = units_of(" ".join(pieces))
+    owners = np.cumsum([len(piece) + 1 for piece in pieces]).searchsorted(units.starts, "right")
+    counts, firsts = np.bincount(owners), owners.searchsorted(np.arange(len(pieces)))
+    links = []
+    for index, (piece, score) in enumerate(vocabulary[: len(counts)]):
+        hashes, unspaced = units.hashes[:, firsts[index] :], piece[-1] >= "\u3040"
+        if counts[index] == 1 and (piece[0] == "▁" or unspaced) and pieces[index].isalpha():
+            links += [(hashes[kind, 0], index, np.exp(score)) for kind in (0, 1)]
+        elif counts[index] == 2 and unspaced:
+            links.append((hashes[2, 1], index, np.exp(score)))
+    buckets, indices, shares = zip(*links, strict=True)
+    used, indices = np.unique(indices, return_inverse=True)
+    words = sparse.csr_array((shares, (buckets, indices)), (BUCKETS, len(used)))
+    frequency = words.sum(1)
+    words = (sparse.diags_array(1 / np.maximum(frequency, 1e-30)) @ words).astype(np.float32)
+    vectors = base_weights()["embeddings.word_embeddings.weight"][used]
+    vectors -= vectors.mean(0)
+    return words, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), frequency
