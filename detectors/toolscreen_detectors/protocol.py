@@ -29,7 +29,7 @@ class Hit(NamedTuple):
 
 
 class Detector(Protocol):
-    """Safe to call from several threads at once."""
+    """Safe to call from several threads at once. One that loads something at first need also has `prepare()`."""
 
     @property
     def name(self) -> str: ...

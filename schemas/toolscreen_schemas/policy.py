@@ -1,6 +1,7 @@
 """The policy: which rules apply to which tool and consumer."""
 
 import hashlib
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Annotated, Any, Final, Literal, Self
@@ -9,7 +10,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from toolscreen_schemas.detector_settings import DetectorSettings
 from toolscreen_schemas.records import DEFAULT_CONSUMER, FORMAT_VERSION, Mode
-from toolscreen_schemas.rules import Category, Rules, Section
+from toolscreen_schemas.rules import PII_CATEGORIES, Category, Rules, Section
 
 UNLABELLED: Final = "internal"
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]  # fit for a topic's name
@@ -74,6 +75,20 @@ class Policy(Section):
         for name, tool in self.tools.items():
             if unknown := set(tool.consumers or ()) - self.all_consumers.keys():
                 raise ValueError(f"tools.{name}.consumers: '{min(unknown)}' is not listed under consumers")
+        return self
+
+    @model_validator(mode="after")
+    def _categories_exist(self) -> Self:
+        """Only with the built-in detectors: others bring categories of their own."""
+        if self.detectors.azure or self.detectors.pii.recognizers or self.detectors.pii.spacy_model:
+            return self
+        known = [*PII_CATEGORIES, *self.patterns]
+        allowed = {"rules": self.rules} | {f"tools.{name}.rules": tool.rules for name, tool in self.tools.items()}
+        allowed |= {f"consumers.{name}.rules": consumer.rules for name, consumer in self.consumers.items()}
+        for where, rules in allowed.items():
+            for category in set(rules.pii.allow).difference(known):
+                nearest = get_close_matches(category, known, n=1, cutoff=0)[0]
+                raise ValueError(f"{where}: '{category}' is no category of personal data; the nearest is '{nearest}'")
         return self
 
     @cached_property

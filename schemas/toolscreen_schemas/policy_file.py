@@ -60,7 +60,7 @@ def _explain(error: ErrorDetails, root: yaml.Node | None) -> str:
     if not location and ": " in message:  # a check across sections starts its message with the place
         where, message = message.split(": ", 1)
         section, _, rest = where.partition(".")
-        location = (section, *rest.rsplit(".", 1))
+        location = (section, *rest.rsplit(".", 1)) if rest else (section,)
     if error["type"] == "extra_forbidden":
         nearest = difflib.get_close_matches(str(location[-1]), _keys_at(location[:-1]), n=1, cutoff=0)
         message = f"unknown key; the nearest is '{nearest[0]}'" if nearest else "unknown key"

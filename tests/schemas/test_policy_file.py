@@ -45,7 +45,7 @@ def test_a_file_as_windows_saves_it_is_the_same_policy(encoding):
         ("detectors:\n  classifiers:\n    - model: m\n      lables: {}", "line 4: .*nearest is 'labels'"),
         ("rules:\n  pii: block\n  pii: allow", "line 3: 'pii' is given twice"),
         ("rules:\n  pii: deny", "line 2: .*'allow', 'flag', 'redact' or 'block'"),
-        ("rules:\n  pii: {allow: [EMAIL]}", "line 2: .*'EMAIL' .* nearest is 'EMAIL_ADDRESS'"),
+        ("mode: enforce\nrules:\n  pii: {allow: [EMAIL]}", "line 2: .*'EMAIL' .* nearest is 'EMAIL_ADDRESS'"),
         ("rules:\n\tpii: block", "line 2: not valid YAML"),
         ("blocklists:\n  a: Bluefinch", "line 2: .*should be a list"),
         ("blocklists:\n  a:\n    - x\n    - 007", "line 4: .*put it in quotes"),

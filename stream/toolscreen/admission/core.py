@@ -48,6 +48,12 @@ class Admission:
             )
         return scanner
 
+    def prepare(self) -> None:
+        """Loads now what the detectors would load at first need, so that no result has to wait for it."""
+        for detector in self.scanner.detectors:
+            if prepare := getattr(detector, "prepare", None):
+                prepare()
+
     def screen(self, batch: Sequence[Incoming]) -> list[list[Routed]]:
         """For each record, what each of its consumers gets. No record, however bad, makes this raise."""
         envelopes = [read_envelope(incoming, self.limits) for incoming in batch]
@@ -94,7 +100,8 @@ class Admission:
 
         all_rulings = []
         for incoming, envelope, audience, scanned in zip(batch, envelopes, audiences, scans, strict=True):
-            rulings = [Ruling(terms, self.policy.mode, self.scanner, scanned, envelope.content) for terms in audience]
+            mode = incoming.mode_under(self.policy.mode)
+            rulings = [Ruling(terms, mode, self.scanner, scanned, envelope.content) for terms in audience]
             placeholder = partial(self.keyring.placeholder, scope=envelope.session_id or envelope.call_id or "")
             for ruling in rulings:
                 ruling.decide(incoming.second_look)
