@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint generate bench
+.PHONY: demo test soak lint generate bench
 
 demo: .venv/installed  ## start Kafka and a worker, publish some tool results, and show where each went
 	$(BIN)/toolscreen demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+soak: .venv/installed-dev  ## 100,000 results through 30 faults on three Kafka nodes
+	PYTHONPATH=tests $(BIN)/python tests/faults/soak.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

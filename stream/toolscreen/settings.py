@@ -70,6 +70,12 @@ class Settings(BaseSettings):
     http_host: str = Field("127.0.0.1", description="The address for http_port")
     stuck_after_s: float = Field(60, gt=0, description="/readyz fails when a partition has not moved for this long")
 
+    console_host: str = Field("127.0.0.1", description="The address that the console listens on")
+    console_port: int = Field(8642, ge=0, le=65535, description="Its port; 0 takes a free one")
+    console_url: str | None = Field(None, description="Its address in browsers; needed unless it listens on loopback")
+    console_identity_header: str | None = Field(None, description="Where a sign-in proxy names the reviewer")
+    console_trusted_proxies: str | None = Field(None, description="That proxy's addresses or networks, with commas")
+
     @classmethod
     def load(cls, config: Path | None = None, **flags: Any) -> Self:
         """Reads `config`, else the file that TOOLSCREEN_CONFIG names. A flag that is None counts as not given."""

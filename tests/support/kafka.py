@@ -55,9 +55,9 @@ class Kafka:
         self._values = {"broker": broker, "topic_prefix": f"t{uuid.uuid4().hex[:10]}", "key": self.key, **settings}
         self.settings = Settings(**self._values)
         self.topics = Topics.of(self.settings)
-        self.client_config = {"bootstrap.servers": broker, "log_level": 0}
+        self.client_config = {"bootstrap.servers": broker, "log_level": 0, "reconnect.backoff.max.ms": 500}
         self.admin = AdminClient(self.client_config)
-        self._closers = []
+        self._closers, self._watcher = [], None
 
     def env(self, **settings):
         """The environment in which a toolscreen command uses these topics."""
@@ -120,6 +120,18 @@ class Kafka:
     def read(self, *topics, count=0, timeout=PATIENCE_S):
         """As `messages`, but a list of the JSON values."""
         return [json.loads(message.value()) for message in self.messages(*topics, count=count, timeout=timeout)]
+
+    def committed(self, partitions):
+        """The workers' offset on each of the first `partitions` of the results topic; 0 where Kafka does not say."""
+        if self._watcher is None:
+            config = {"group.id": self.settings.worker_group, "enable.auto.commit": False}
+            self._watcher = Consumer(self.client_config | config | {"isolation.level": "read_uncommitted"})
+            self._closers.append(self._watcher.close)
+        places = [TopicPartition(self.topics.results, partition) for partition in range(partitions)]
+        try:
+            return [max(0, place.offset) for place in self._watcher.committed(places, timeout=2)]
+        except KafkaException:
+            return [0] * partitions
 
     def start_worker(self, policy=None, wait=True, **options):
         """Starts a real worker process (see support.worker) and any missing topics. It is stopped with these topics."""

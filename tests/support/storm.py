@@ -8,16 +8,15 @@ import signal
 import threading
 import time
 import uuid
-from contextlib import suppress
 from functools import partial
 
-from confluent_kafka import ConsumerGroupTopicPartitions, KafkaException, TopicPartition
-from confluent_kafka.admin import AdminClient, NewPartitions, OffsetSpec
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from confluent_kafka.admin import NewPartitions
 
 from support.exactly_once import CONSUMERS, POLICY, numbered
 from support.faulty_worker import STEPS
 from support.kafka import local_cluster, wait_for
-from toolscreen.kafka import connected
+from toolscreen.kafka import client_options, connected
 
 _RECOVERY_PATIENCE_S = 180
 
@@ -49,8 +48,8 @@ class Storm:
         self._new_worker = partial(kafka.start_worker, policy, wait=False, faulty=True, create_topics=False, **settings)
         kafka.create_topics(CONSUMERS, self.partitions)
         self.workers = [self._new_worker() for _ in range(workers)]
-        self._producer = kafka.producer(**{"message.timeout.ms": 0, "reconnect.backoff.max.ms": 500})
-        self._calm = threading.Event()
+        self._producer = kafka.producer(**{"message.timeout.ms": 0})
+        self._calm, self._counting = threading.Event(), threading.Lock()
         self._load = threading.Thread(target=self._publish_steadily, daemon=True)
 
     def __enter__(self):
@@ -90,6 +89,7 @@ class Storm:
             self._producer.flush()
         assert self._producer.flush(_RECOVERY_PATIENCE_S) == 0
         self.caught_up()
+        wait_for(self._outputs_are_stable, "the last commits' markers")
 
     def kill_at(self, step):
         victim = self._fault_at(step, "SIGKILL")
@@ -161,10 +161,17 @@ class Storm:
     def caught_up(self):
         """Waits until a result published from now on has been screened on every partition. Gives the seconds."""
         began = time.monotonic()
-        self._publish(self.partitions)
-        self._producer.flush(_RECOVERY_PATIENCE_S)
-        ends = wait_for(self._end_offsets, "the end offsets", _RECOVERY_PATIENCE_S)
-        wait_for(lambda: self._committed_past(ends), f"commits up to {ends}", _RECOVERY_PATIENCE_S)
+        reports = []
+        self._publish(self.partitions, on_delivery=lambda *report: reports.append(report))
+        wait_for(lambda: self._producer.poll(0) >= 0 and len(reports) == self.partitions, "Kafka", _RECOVERY_PATIENCE_S)
+        assert not any(error for error, _ in reports), reports
+        sent = {message.partition(): message.offset() for _, message in reports}
+
+        def screened():
+            committed = self.kafka.committed(self.partitions)
+            return all(committed[partition] > offset for partition, offset in sent.items())
+
+        wait_for(screened, f"commits past {sent}", _RECOVERY_PATIENCE_S)
         return time.monotonic() - began
 
     def _fault_at(self, step, signal_name):
@@ -187,37 +194,33 @@ class Storm:
 
     def _wait_for_replicas(self):
         def in_sync():
-            topics = self.kafka.admin.list_topics(timeout=60).topics.values()
+            topics = self._producer.list_topics(timeout=60).topics.values()
             return all(len(partition.isrs) == 3 for topic in topics for partition in topic.partitions.values())
 
         wait_for(in_sync, "every replica to be in sync", _RECOVERY_PATIENCE_S)
 
-    def _end_offsets(self):
-        asked = {TopicPartition(self.kafka.topics.results, p): OffsetSpec.latest() for p in range(self.partitions)}
-        try:
-            answers = self.kafka.admin.list_offsets(asked, request_timeout=2)
-            return {place.partition: answer.result().offset for place, answer in answers.items()}
-        except KafkaException:
-            self.kafka.admin = AdminClient(self.kafka.client_config)  # it may cling to a leader that has moved
+    def _outputs_are_stable(self):
+        """A commit's markers reach its topics one by one, so its offset can show before its outputs do."""
+        outputs = set(self.kafka.topics.all(CONSUMERS)) - {self.kafka.topics.results, self.kafka.topics.decisions}
 
-    def _committed_past(self, ends):
-        group = ConsumerGroupTopicPartitions(self.kafka.settings.worker_group)
-        with suppress(KafkaException):
-            (answer,) = self.kafka.admin.list_consumer_group_offsets([group], request_timeout=2).values()
-            places = [place for place in answer.result().topic_partitions if place.topic == self.kafka.topics.results]
-            committed = {place.partition: place.offset for place in places}
-            return all(committed.get(partition, 0) >= end for partition, end in ends.items())
+        async def ends(isolation):
+            places = [TopicPartition(topic, partition) for topic in outputs for partition in range(4)]
+            async with AIOKafkaConsumer(**client_options(self.kafka.settings), isolation_level=isolation) as consumer:
+                return await consumer.end_offsets(places)
+
+        return asyncio.run(ends("read_committed")) == asyncio.run(ends("read_uncommitted"))
 
     def _publish_steadily(self):
-        while not self._calm.wait(0.2):
-            self._publish(self._per_second // 5)
+        while not self._calm.wait(0.5):
+            self._publish(self._per_second // 2)
 
-    def _publish(self, count):
-        self._send(self._producer, count)
-        self.published += count
+    def _publish(self, count, **options):
+        self._send(self._producer, count, **options)
+        with self._counting:
+            self.published += count
 
-    def _send(self, producer, count):
+    def _send(self, producer, count, **options):
         for turn in range(count):
             value = json.dumps(numbered(next(self._numbers), self._size))
-            producer.produce(self.kafka.topics.results, value, partition=turn % self.partitions)
+            producer.produce(self.kafka.topics.results, value, partition=turn % self.partitions, **options)
         producer.poll(0)

@@ -4,16 +4,18 @@ import asyncio
 import logging
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import lru_cache
 from typing import Any
 
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.protocol.metadata import MetadataRequest
 
 from toolscreen.kafka.oauth import Tokens, TokenUnavailable
-from toolscreen.settings import Settings, SettingsError
+from toolscreen.kafka.tls import RenewingContext
+from toolscreen.settings import Settings
 
 CONNECT_TIMEOUT_S = 5
 
@@ -51,7 +53,7 @@ def _security(settings: Settings) -> dict[str, Any]:
     tls = settings.tls or settings.tls_ca or settings.tls_cert
     options: dict[str, Any] = {"security_protocol": "SSL" if tls else "PLAINTEXT"}
     if tls:
-        options["ssl_context"] = _tls_context(settings)
+        options["ssl_context"] = RenewingContext(settings)
     if settings.sasl_mechanism:
         options["security_protocol"] = "SASL_SSL" if tls else "SASL_PLAINTEXT"
         options["sasl_mechanism"] = settings.sasl_mechanism
@@ -61,18 +63,6 @@ def _security(settings: Settings) -> dict[str, Any]:
             options["sasl_plain_username"] = settings.sasl_username
             options["sasl_plain_password"] = settings.sasl_password.get_secret_value()
     return options
-
-
-def _tls_context(settings: Settings) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=settings.tls_ca)
-        if settings.tls_cert:
-            # An empty password, not None, with which OpenSSL would wait for one on the terminal.
-            password = settings.tls_key_password.get_secret_value() if settings.tls_key_password else ""
-            context.load_cert_chain(settings.tls_cert, settings.tls_key, password)
-    except OSError as error:
-        raise SettingsError(f"cannot load tls_ca, tls_cert or tls_key (PEM files, tls_key_password): {error}") from None
-    return context
 
 
 async def _require_reachable(settings: Settings) -> None:
@@ -92,7 +82,10 @@ async def _require_reachable(settings: Settings) -> None:
 async def _obstacle(settings: Settings, host: str, port: int) -> str | None:
     try:
         async with asyncio.timeout(CONNECT_TIMEOUT_S):
-            connection = await create_conn(host, port, **_security(settings))
+            with closing(await create_conn(host, port, **_security(settings))) as connection:
+                # aiokafka takes a rejected token, or no sign-in at all, for a success. A request shows the truth.
+                if not (await connection.send(MetadataRequest([]))).brokers and settings.sasl_mechanism:
+                    return "it refused the sign-in. Check the token, and the TOOLSCREEN_SASL_* settings."
     except TokenUnavailable as error:
         return str(error)
     except ssl.SSLError as error:
@@ -105,5 +98,4 @@ async def _obstacle(settings: Settings, host: str, port: int) -> str | None:
         return "nothing answers there. Start a local Kafka with `toolscreen broker`, or name yours with --broker."
     except KafkaError as error:
         return f"it refused the sign-in ({type(error).__name__}). Check the TOOLSCREEN_SASL_* settings."
-    connection.close()
     return None

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, Final
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.errors import KafkaTimeoutError, OffsetOutOfRangeError
+from aiokafka.errors import KafkaTimeoutError, OffsetOutOfRangeError, UnknownTopicOrPartitionError
 from pydantic import ValidationError
 
 from toolscreen.kafka.reading import committed_reader
@@ -32,9 +32,9 @@ class Lookup:
     async def bounds(self, *topics: str) -> dict[TopicPartition, range]:
         """The committed offsets of each partition."""
         cluster = await self._reader._client.fetch_all_metadata()  # its public cousin returns only the topics' names
-        places = [
-            TopicPartition(name, number) for name in topics for number in cluster.partitions_for_topic(name) or ()
-        ]
+        if missing := [name for name in topics if not cluster.partitions_for_topic(name)]:
+            raise UnknownTopicOrPartitionError(f"{missing[0]} is missing, or an ACL hides it")
+        places = [TopicPartition(name, number) for name in topics for number in cluster.partitions_for_topic(name)]
         starts, ends = await asyncio.gather(self._reader.beginning_offsets(places), self._reader.end_offsets(places))
         return {place: range(starts[place], ends[place]) for place in places}
 

@@ -12,6 +12,7 @@ from mode import ServiceT
 
 from toolscreen.settings import Settings
 from toolscreen.telemetry.observer import Observer
+from toolscreen.worker.decisions import Decisions
 from toolscreen.worker.handler import OpenHandler
 from toolscreen.worker.membership import Membership
 from toolscreen.worker.results import Results
@@ -32,6 +33,7 @@ class WorkerApp(faust.App):
         self.observer = Observer(settings, screening)
         handlers: dict[str, OpenHandler] = {
             screening.topics.results: Results(screening, settings.outage_pause_s, self.observer).open,
+            screening.topics.decisions: Decisions(settings, screening).open,
         }
         self.screening = screening
         self.membership = Membership(settings, handlers)

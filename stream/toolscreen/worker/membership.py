@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from aiokafka.errors import GroupAuthorizationFailedError, InvalidSessionTimeoutError
-from faust import Service
+from faust import Service, ServiceT
 
 from toolscreen.kafka import client_options
 from toolscreen.settings import Settings
@@ -31,6 +31,7 @@ class Membership(Service):
         self._handlers = handlers
         self._refusals = Refusals(settings.outage_pause_s)
         self._lanes: dict[TopicPartition, Lane] = {}
+        self._stopping: set[asyncio.Task[ServiceT]] = set()
 
     @property
     def lanes(self) -> list[LaneState]:
@@ -44,7 +45,8 @@ class Membership(Service):
         self.add_future(self._stay_in_group())
 
     async def on_stop(self) -> None:
-        await self.run_lanes(set())  # before leaving the group, so that the next owner fences nothing open
+        await self.run_lanes(set())
+        await asyncio.gather(*self._stopping)  # before leaving the group, so that the next owner fences nothing open
 
     async def run_lanes(self, assigned: set[TopicPartition]) -> None:
         """Lanes whose partitions stay with us run on through a rebalance."""
@@ -52,7 +54,10 @@ class Membership(Service):
         for source in () if self.should_stop else assigned - self._lanes.keys():
             self._lanes[source] = Lane(self._settings, source, self._handlers[source.topic], self._refusals)
             await self.add_runtime_dependency(self._lanes[source])
-        await asyncio.gather(*map(self.remove_dependency, leaving))
+        for lane in leaving:  # not awaited: heartbeats resume only when the assignment's callback returns
+            stopping = asyncio.create_task(self.remove_dependency(lane))
+            self._stopping.add(stopping)
+            stopping.add_done_callback(self._stopping.discard)
 
     async def _stay_in_group(self) -> None:
         group = self._settings.worker_group

@@ -98,7 +98,7 @@ def trace_context(incoming: Incoming) -> Headers:
 def load(policy_source: bytes | None, keyring: Keyring, limits: Limits, logs: tuple[str, str]) -> Admission:
     start_logging(*logs)
     admission = Admission(read_policy(policy_source), keyring, limits)
-    admission.scanner  # noqa: B018 - loads the detectors, so that a process is ready when it says so
+    admission.prepare()
     return admission
 
 
