@@ -52,7 +52,8 @@ async def subscribe(
     settings = settings_from(settings, broker=broker, **options)
     topics = Topics.of(settings).agent_topics(consumer)
     await require_topics(settings, topics)
-    reader = committed_reader(settings, *topics, group_id=group or f"{settings.topic_prefix}.agents.{consumer}")
+    group = group or f"{settings.topic_prefix}.agents.{consumer}.main"
+    reader = committed_reader(settings, *topics, group_id=group)
     handled: dict[TopicPartition, int] = {}
     try:
         await reader.start()

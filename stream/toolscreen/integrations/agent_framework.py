@@ -33,7 +33,8 @@ def screen_middleware(screener: Screener, **options: Unpack[Options]) -> list[An
     """Put these first among an agent's middleware. A session is an `AgentSession`, or else one run."""
     interceptor = ScreenInterceptor(screener, **options)
     # The screener has its own deadline, which ends in a notice. The hooks' would abort the run.
-    hooks = framework.create_agent_hooks_middleware({"toolscreen": interceptor}, timeout=None)
+    named: dict[str, Any] = {"toolscreen": interceptor}  # the SDK's type leaves out the async form that it supports
+    hooks = framework.create_agent_hooks_middleware(named, timeout=None)
     return [hooks, interceptor.companion]
 
 

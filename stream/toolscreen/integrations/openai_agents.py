@@ -31,7 +31,7 @@ _WITHOUT_HOOKS: Final = (
 )
 
 
-def screen_agent(agent: AnyAgent, screener: Screener, **options: Unpack[Options]) -> AnyAgent:
+def screen_agent(agent: AnyAgent, screener: Screener, /, **options: Unpack[Options]) -> AnyAgent:
     """Screens the function tools and MCP servers that the agent has now, and those of the agents it hands off to.
 
     It changes the agent, and returns it. A session is a `RunConfig.group_id`, or else one run.
@@ -117,7 +117,7 @@ async def _screen(
     theirs: Sequence[agents.ToolOutputGuardrail[Any]],
     execution: Execution,
 ) -> Answer:
-    """The SDK stops at the first guardrail that replaces the output. So the tool's own run here, and then the screen."""
+    """The SDK stops at the first guardrail that replaces the output. So the tool's own run here, before ours."""
     for guardrail in theirs:
         answer = await guardrail.run(data)
         if answer.behavior["type"] == "raise_exception":

@@ -35,7 +35,7 @@ _PROTOCOL_META: Final = (
 async def screened(
     server: str | StdioServerParameters | Transport, screener: Screener, **options: Unpack[Options]
 ) -> AsyncIterator[Any]:
-    """A transport to `server` (a URL, a command or a transport) that screens all it sends. A session is a connection."""
+    """A transport to `server` (a URL, a command or a transport) that screens all it sends. It is one session."""
     if isinstance(server, str):
         server = streamable_http_client(server, keep_open_on_network_error=True)
     elif isinstance(server, StdioServerParameters):
@@ -167,7 +167,8 @@ class _Relay:
         """HTTP repeats parts of a message in headers. A client on stdio sends none, and restoring changes some."""
         method, params = getattr(item.message, "method", None), getattr(item.message, "params", None) or {}
         stated = (params.get("_meta") or {}).get(types.PROTOCOL_VERSION_META_KEY)
-        headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: stated or self._version} if stated or self._version else {}
+        version = stated or self._version
+        headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: str(version)} if version else {}
         if stated and method:
             headers[inbound.MCP_METHOD_HEADER] = method
             if isinstance(name := params.get(inbound.NAME_BEARING_METHODS.get(method)), str):
