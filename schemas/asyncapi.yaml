@@ -48,6 +48,13 @@ channels:
       receipt:
         payload:
           $ref: ./receipt.schema.json
+  decisions:
+    address: toolscreen.decisions
+    description: Reviewers' decisions, keyed by result, on partition 0.
+    messages:
+      decision:
+        payload:
+          $ref: ./decision.schema.json
 operations:
   receive-results:
     action: receive
@@ -73,3 +80,7 @@ operations:
     action: send
     channel:
       $ref: '#/channels/receipts'
+  receive-decisions:
+    action: receive
+    channel:
+      $ref: '#/channels/decisions'

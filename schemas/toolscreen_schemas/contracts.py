@@ -8,6 +8,7 @@ from typing import Any, Final
 import yaml
 from pydantic import BaseModel
 
+from toolscreen_schemas.decisions import Decision
 from toolscreen_schemas.policy import Policy
 from toolscreen_schemas.records import FORMAT_VERSION, Delivery, Finding, QuarantineRecord, Receipt, ToolResult
 
@@ -16,6 +17,7 @@ _MODELS: Final[dict[str, type[BaseModel]]] = {
     "delivery": Delivery,
     "quarantine-record": QuarantineRecord,
     "receipt": Receipt,
+    "decision": Decision,
     "finding": Finding,
     "policy": Policy,
 }
@@ -27,6 +29,7 @@ _TOPICS: Final = {
     "notices": ("delivery", "send", "Notices in place of withheld results."),
     "quarantined": ("quarantine-record", "send", "Withheld results, sealed, for reviewers."),
     "receipts": ("receipt", "send", "One receipt for each result and consumer, and for each review."),
+    "decisions": ("decision", "receive", "Reviewers' decisions, keyed by result, on partition 0."),
 }
 
 

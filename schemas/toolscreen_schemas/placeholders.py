@@ -7,13 +7,13 @@ from typing import Any, Final
 from toolscreen_schemas.records import Place, Redaction
 
 PLACEHOLDER: Final = re.compile(r"<([A-Z][A-Z0-9_]*):[0-9a-f]{10}>")
-_STEP: Final = re.compile(r"\.([\w-]+)|\[(#?)(\d+)\]")
+PATH_STEP: Final = re.compile(r"\.([\w-]+)|\[(#?)(\d+)\]")
 
 
 def text_at(content: Any, place: Place) -> str:
     """The whole string, key or number of the original content that a finding or redaction points into."""
     key = ""
-    for name, by_position, position in _STEP.findall(place.path):
+    for name, by_position, position in PATH_STEP.findall(place.path):
         if name or by_position:
             key = name or list(content)[int(position)]
             content = content[key]

@@ -17,6 +17,8 @@ Mode = Literal["enforce", "monitor", "observe"]
 Action = Literal["allow", "flag", "redact", "block"]
 Kind = Literal["injection", "secret", "pii", "harm", "blocklist", "unreadable"]
 DetectorStatus = Literal["complete", "failed", "timed_out", "skipped"]
+Verb = Literal["release", "dismiss", "rescreen", "reveal"]
+ReviewStatus = Literal["applied", "already_decided", "not_found", "cannot_unseal", "consumer_removed", "scan_failed"]
 Identifier = Annotated[str, StringConstraints(min_length=1, max_length=256)]
 
 
@@ -122,9 +124,12 @@ class DetectorReport(Record):
 class Review(Record):
     """Who decided what about a withheld result, and why."""
 
-    decision: Literal["release", "dismiss", "rescreen", "reveal"]
+    decision: Verb
     reviewer: str
-    reason: str
+    reason: str = Field(description="With secrets and personal data masked.")
+    decision_id: str = Field(description="The decision's topic, partition and offset.")
+    withheld_at: datetime = Field(description="The `screened_at` of the quarantine record that it is about.")
+    status: ReviewStatus = Field(default="applied", description="Unless it is `applied`, nothing was delivered.")
 
 
 class Receipt(About):
@@ -143,7 +148,7 @@ class Receipt(About):
     detectors: list[DetectorReport]
     policy_digest: str
     key_id: str = Field(description="Names the key that made the digests and placeholders.")
-    content_digest: str
+    content_digest: str = Field(description="Empty for a review that did not screen the content.")
     delivered_digest: str | None
     published_at: datetime | None
     screened_at: datetime

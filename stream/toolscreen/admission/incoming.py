@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from toolscreen_schemas.records import Finding, Review, Source
+from toolscreen_schemas.records import Finding, Mode, Review, Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +42,7 @@ class Incoming:
     def __post_init__(self) -> None:
         if not self.result_id:
             self.result_id = self.source.result_id if self.source else f"local:{secrets.token_hex(12)}"
+
+    def mode_under(self, mode: Mode) -> Mode:
+        """What was once withheld gets out only by passing, whatever the policy's mode is now."""
+        return "enforce" if self.second_look else mode

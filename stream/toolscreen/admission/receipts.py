@@ -94,7 +94,7 @@ class Clerk:
             execution=envelope.execution,
             stage="review" if look else "screening",
             review=look.review if look else None,
-            mode=self.policy.mode,
+            mode=incoming.mode_under(self.policy.mode),
             policy_digest=self.policy.digest,
             key_id=self.keyring.digest_key_id,
             published_at=incoming.published_at,

@@ -26,6 +26,7 @@ class Copy:
     content: Any
     redactions: list[Redaction]
     share: float  # of the readable text that was replaced
+    edits: list[Splice]  # in the document's text
 
 
 def redact(
@@ -34,6 +35,7 @@ def redact(
     """Raises `ValueError` if the copy would not be valid JSON, as when a forged placeholder repeats a redacted key."""
     layout, merged = document.layout, _merged(with_twins(targets, document))
     splices: list[Splice] = []
+    all_edits: list[Splice] = []
     redactions = []
     for field, group in groupby(merged, key=lambda target: target.field):
         edits = []
@@ -43,6 +45,7 @@ def redact(
             edits.append((target.start, target.end, text))
             spot = places.spot(field, target.start, target.end)
             redactions.append(Redaction(placeholder=text, category=category, **spot._asdict()))
+        all_edits += edits
         if layout and field.piece in layout.blobs:
             blob = _spliced(document.text, edits, field.start, field.end)
             edits = [(field.start, field.end, layout.blobs[field.piece] + base64.b64encode(blob.encode()).decode())]
@@ -54,7 +57,7 @@ def redact(
     copied = copy if isinstance(content, str) else from_json(copy.encode())
     media = sum(target.end - target.start for target in merged if target.hit.kind == "unreadable")
     share = (sum(target.end - target.start for target in merged) - media) / max(len(document.text) - media, 1)
-    return Copy(mend_blocks(copied) if media else copied, redactions, share)
+    return Copy(mend_blocks(copied) if media else copied, redactions, share, all_edits)
 
 
 def _merged(targets: list[Judged]) -> list[Judged]:

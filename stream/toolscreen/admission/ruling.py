@@ -10,6 +10,7 @@ from toolscreen.admission.judging import Judged, judge
 from toolscreen.admission.places import Places
 from toolscreen.admission.redaction import Copy, redact
 from toolscreen.admission.scanner import Scanned, Scanner
+from toolscreen_detectors.disguises import View
 from toolscreen_schemas.placeholders import PLACEHOLDER
 from toolscreen_schemas.records import Action, Finding, Mode, Outcome, Scan
 
@@ -66,13 +67,12 @@ class Ruling:
             self._incomplete()
             return
         ours = {redaction.placeholder for redaction in copy.redactions}
-        let_through = {judged.hit.kind for judged in self.judged if judged.action == "flag"}
-        if any(
-            judged.action in ("redact", "block")
-            and judged.hit.kind not in let_through
-            and not _inside_one_of(ours, again.document.text, judged)
+        left = [
+            judged
             for judged in judge(again, self.terms, copy.content)
-        ):
+            if judged.action in ("redact", "block") and not _inside_one_of(ours, again.document.text, judged)
+        ]
+        if left and not self._all_waived(left, copy, again.document.text):
             self.obstacles.append("redaction_incomplete")
 
     @property
@@ -127,6 +127,22 @@ class Ruling:
         if judged.action != "block" or not second_look.waives(self._finding(judged)):
             return judged
         return judged._replace(action="flag" if judged.hit.kind in ("injection", "harm", "blocklist") else "redact")
+
+    def _all_waived(self, left: list[Judged], copy: Copy, text: str) -> bool:
+        """Whether each of these findings in the copy is one that a reviewer waived in the original."""
+        original, kinds = self.scanned.document.text, {judged.hit.kind for judged in left}
+        waived = [judged for judged in self.judged if judged.action == "flag" and judged.hit.kind in kinds]
+        view = View(original).edited(copy.edits)
+        is_traceable = view.text == text  # mending a media block moves the text after it
+
+        def repeats(found: Judged, seen: Judged) -> bool:
+            if not is_traceable:
+                stretches = PLACEHOLDER.split(text[found.start : found.end])[::2]
+                return all(stretch in original[seen.start : seen.end] for stretch in stretches)
+            start, end = view.origin(found.start, found.end)
+            return start < seen.end and seen.start < end
+
+        return all(any(found.hit.kind == seen.hit.kind and repeats(found, seen) for seen in waived) for found in left)
 
     def _finding(self, judged: Judged) -> Finding:
         hit, spot = judged.hit, self.places.spot(judged.field, judged.start, judged.end)

@@ -15,6 +15,8 @@ COMMANDS: Final = (
     "worker",
     "publish",
     "tail",
+    "trace",
+    "quarantine",
     "mcp-proxy",
     "policy",
     "eval",

@@ -112,9 +112,7 @@ class _Applier:
 
 
 async def _forward(records: Records, limits: Mapping[str, int]) -> Handled:
-    moved = [
-        Output(record.topic, DECISIONS_PARTITION, record.key, record.value) for record in records if _read(record)
-    ]
+    moved = [Output(record.topic, DECISIONS_PARTITION, record.key, record.value) for record in records if _read(record)]
     outputs = [output for output in moved if fits(output, limits.get(output.topic))]
     if len(outputs) < len(records):
         log.warning("Skipping %d records that are not decisions, or cannot be forwarded", len(records) - len(outputs))

@@ -90,7 +90,11 @@ def _keep_open(
 
 
 def _receipt(
-    admission: Admission, case: Case, review: Review, to: Destinations, safe: Callable[[str], str] = lambda _: UNSCREENED
+    admission: Admission,
+    case: Case,
+    review: Review,
+    to: Destinations,
+    safe: Callable[[str], str] = lambda _: UNSCREENED,
 ) -> Output:
     """For a decision that screens and delivers nothing."""
     record, entry, now = case.record, case.decision.entry, datetime.now(UTC)
