@@ -4,6 +4,7 @@ import math
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import pytest
 from test_pii_context import NAMES, NEWS, TABLES
@@ -13,7 +14,7 @@ from support.personal_data import detector, found, hits, marked, redacted
 from toolscreen_detectors.document import Document
 from toolscreen_schemas.rules import PII_CATEGORIES
 
-PIECES = [marked(example)[0] for example in (*sum(EXAMPLES.values(), []), *TABLES, *NAMES, *NOT_PERSONAL, NEWS)]
+PIECES = [marked(example)[0] for example in (*chain(*EXAMPLES.values()), *TABLES, *NAMES, *NOT_PERSONAL, NEWS)]
 
 
 def mixtures(count):

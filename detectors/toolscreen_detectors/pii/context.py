@@ -2,20 +2,20 @@
 
 import re
 
-from toolscreen_detectors.pii.rule import compiled, words_of
+from toolscreen_detectors.pii.rule import compiled, vocabulary, words_of
 
 START = r"(?<![A-Za-z0-9])(?<![0-9][.-])"
 END = r"(?![A-Za-z0-9]|[.-][0-9])"
 """A value that is bounded by these is no part of a longer number, word or code."""
 
-_NUMBERED_THINGS = frozenset(
-    """order orders invoice ticket tracking shipment confirmation transaction txn serial sku isbn issn ean upc gtin imei
-    iccid barcode part model item product batch lot build version revision patent doi ndc timestamp""".split()
+_NUMBERED_THINGS = vocabulary(
+    """order orders invoice ticket tracking shipment confirmation transaction txn serial sku isbn issn ean upc gtin
+    imei iccid barcode part model item product batch lot build version revision patent doi ndc timestamp"""
 )
-OTHER_NUMBERS = _NUMBERED_THINGS | frozenset(
+OTHER_NUMBERS = _NUMBERED_THINGS | vocabulary(
     """id ids uid uuid guid ref reference time ts epoch created updated expires date size bytes count total amount
-    balance price sum seed nonce hash checksum inode offset pid port case policy claim trace span job run sequence seq
-    code""".split()
+    balance price sum seed nonce hash checksum inode offset pid port case policy claim trace span job run
+    sequence seq code"""
 )
 _FILLERS = frozenset({"number", "numbers", "no", "nr", "num", "is", "was"})
 

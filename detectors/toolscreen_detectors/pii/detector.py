@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Final
 
+from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.pii import addresses, emails, fields, numbers, phones, repeats, tables
 from toolscreen_detectors.pii.rule import IP_ADDRESS, PERSON, Page, Span, names_tagger
@@ -54,18 +55,16 @@ class PersonalDataDetector:
         return [self._hits(document, deadline) for document in documents]
 
     def _hits(self, document: Document, deadline: float) -> list[Hit]:
-        view = document.plain
-
-        def by_rules(text: str) -> Iterator[Span]:
-            yield from self._by_rules(Page(text, document, deadline))
+        def by_rules(view: View) -> Iterator[Span]:
+            yield from self._by_rules(Page(view, document, deadline))
             for find in self._recognizers:
-                yield from in_pieces(find, text, deadline)
+                yield from in_pieces(find, view.text, deadline)
 
-        text, found = _exhaust(by_rules, _prepared(view.text))
+        view, found = _exhaust(by_rules, _prepared(document.plain))
         is_private = any(span.category not in (PERSON, IP_ADDRESS) for span in found)
-        names = self._names(text, deadline) if is_private or self._all_names else []
+        names = self._names(view, deadline) if is_private or self._all_names else []
         return [
-            Hit("pii", category, *view.origin(start, end), linked=linked)
+            Hit("pii", category, start, end, linked=linked)
             for spans, linked in ((found, True), (names, is_private))
             for start, end, category in spans
         ]
@@ -81,12 +80,17 @@ class PersonalDataDetector:
                     yield span
         if not text.isascii() and _OTHER_SCRIPTS.search(text):
             yield from fields.in_other_scripts(page)
-            yield from tables.delimited(Page(text, page.document, page.deadline), 1)
+            yield from tables.delimited(Page(page.view, page.document, page.deadline), 1)
 
-    def _names(self, text: str, deadline: float) -> list[Span]:
+    def _names(self, view: View, deadline: float) -> list[Span]:
         small = names_tagger()
         taggers = self._taggers or [small.find if self._all_names else partial(small.skim, already_read=set())]
-        return _exhaust(lambda text: (name for find in taggers for name in in_pieces(find, text, deadline)), text)[1]
+
+        def by_taggers(view: View) -> Iterator[Span]:
+            for find in taggers:
+                yield from in_pieces(find, view.text, deadline)
+
+        return _exhaust(by_taggers, view)[1]
 
 
 @cache
@@ -94,29 +98,36 @@ def _prefilter() -> SavedPrefilter:
     return SavedPrefilter([rule.trigger for rule in RULES])
 
 
-def _prepared(text: str) -> str:
-    """The same length of text, with plain spaces and hyphens, and with placeholders blanked out."""
-    if not text.isascii():
-        text = _TYPOGRAPHY.sub(lambda mark: " " if mark[0].isspace() else "-", text)
-    return PLACEHOLDER.sub(_blank_unless_forged, text) if "<" in text else text
+def _prepared(view: View) -> View:
+    """With plain spaces and hyphens, and with placeholders blanked out."""
+    if not view.text.isascii():
+        view = view.edited(
+            (*mark.span(), " " if mark[0].isspace() else "-") for mark in _TYPOGRAPHY.finditer(view.text)
+        )
+    if "<" not in view.text:
+        return view
+    # A real placeholder never holds seven digits in a row, which is the least that a phone number has.
+    real = (match for match in PLACEHOLDER.finditer(view.text) if not re.search(r"\d{7}", match[0]))
+    return view.edited((*match.span(), BLANK) for match in real)
 
 
-def _blank_unless_forged(placeholder: re.Match[str]) -> str:
-    """A real one never holds seven digits in a row, which is the least that a phone number has."""
-    return placeholder[0] if re.search(r"\d{7}", placeholder[0]) else BLANK * len(placeholder[0])
+def _exhaust(find: Callable[[View], Iterable[Span]], view: View) -> tuple[View, list[Span]]:
+    """Find, blank out and look again, as the redacted copy will be looked at: redaction must uncover nothing.
 
-
-def _exhaust(find: Finder, text: str) -> tuple[str, list[Span]]:
-    """Find, blank out and look again, as the redacted copy will be looked at: redaction must uncover nothing."""
+    Returns what is left, and what was found, as spans of the document's own text.
+    """
     found: list[Span] = []
+
+    def without(spans: list[Span]) -> View:
+        found.extend(Span(*view.origin(start, end), category) for start, end, category in spans)
+        return blanked(view, spans)
+
     for _ in range(MAX_ROUNDS):
-        spans = without_overlaps(find(text))
-        found += spans
-        values = repeats.values_of(text, spans)
-        text = blanked(text, spans)
+        if not (spans := without_overlaps(find(view))):
+            break
+        values = repeats.values_of(view.text, spans)
+        view = without(spans)
         if all(span.category == IP_ADDRESS for span in spans):  # these are context to nothing
             break
-        again = without_overlaps(repeats.occurrences(text, values))
-        found += again
-        text = blanked(text, again)
-    return text, found
+        view = without(without_overlaps(repeats.occurrences(view.text, values)))
+    return view, found

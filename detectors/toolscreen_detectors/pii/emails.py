@@ -1,9 +1,9 @@
-"""E-mail addresses. Each is read outwards from its `@`, since Presidio's pattern is quadratic and asks a suffix list."""
+"""E-mail addresses. Each is read outwards from its `@`: Presidio's pattern is quadratic, and needs a suffix list."""
 
 import re
 from collections.abc import Iterator
 
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around
+from toolscreen_detectors.pii.rule import Page, Rule, Span, around, vocabulary
 
 CATEGORY = "EMAIL_ADDRESS"
 LONGEST_PART = 256
@@ -15,14 +15,15 @@ _UNSPACED_MAILBOX_BACKWARDS = re.compile(r"\w{1,16}")
 _DOMAIN = re.compile(rf"(?:[{_LETTER}][{_LETTER}_-]*+\.)+(xn--[a-z0-9-]+|[A-Za-z\u0400-\u052f]{{2,24}})(?![A-Za-z])")
 _URL_USER = re.compile(r"://[^\s/@?#,;\"'<>|]*$")
 _REMOTE_PATH = re.compile(r":[\w~/]")
-_NOT_DOMAINS = frozenset(
-    """png jpg jpeg gif svg webp avif ico js mjs css json ts tsx jsx html txt yaml yml tgz gz patch lock
-    service socket timer target slice mount""".split()
+_NOT_DOMAINS = vocabulary(
+    """png jpg jpeg gif svg webp avif ico js mjs css json ts tsx jsx html txt yaml yml tgz gz patch lock service
+    socket timer target slice mount"""
 )
 _AT, _DOT = r" ?[\[({<](?:at|@)[\])}>] ?", r"(?: ?[\[({<](?:dot|\.)[\])}>] ?| dot )"
 _SPELT_OUT = (
     rf"(?ai)(?<![\w.+-])[\w.+-]++(?:{_DOT}[\w+-]++)*"
-    rf"(?:{_AT}(?:[\w-]++(?:\.|{_DOT}))+| at (?:[\w-]++{_DOT})+| @ (?:[\w-]++\.)+(?=com|org|net|edu|gov))[a-z]{{2,12}}\b"
+    rf"(?:{_AT}(?:[\w-]++(?:\.|{_DOT}))+| at (?:[\w-]++{_DOT})+| @ (?:[\w-]++\.)+(?=com|org|net|edu|gov))"
+    r"[a-z]{2,12}\b"
 )
 
 

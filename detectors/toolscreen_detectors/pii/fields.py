@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 
-from toolscreen_detectors.pii import addresses, labels, values
+from toolscreen_detectors.pii import address_forms, addresses, labels, values
 from toolscreen_detectors.pii.context import OTHER_NUMBERS
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled, words_of
+from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled, vocabulary, words_of
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import check_deadline
 
@@ -14,19 +14,20 @@ MOST_WORDS_BETWEEN = 6
 
 _INLINE_TAG = r"</?(?:t[dh]|d[dt]|span|b|i|em|strong|div|p|label|a|br|code|font|value|number|string)\b[^<>]{0,120}>"
 _ATTRIBUTE = r" (?!value=|content=)[\w:-]+=(?:\"[^\"<>]{0,80}\"|'[^'<>]{0,80}')"
-_UP_TO_DIGIT = rf"(?:[_ ]?\d(?=[\"']?\s?[:=>]))?(?:{_INLINE_TAG}|{_ATTRIBUTE}|{BLANK}++|\s++|[^\d]){{0,72}}+(?=\d)"
-_NEUTRAL = frozenset(
+_UP_TO_DIGIT = rf"(?:[_ ]?\d(?=[\"']?\s?[:=>]))?(?:{_INLINE_TAG}|{_ATTRIBUTE}|\s++|[^\d]){{0,72}}+(?=\d)"
+_NEUTRAL = vocabulary(
     """number numbers num no nr n value content is or and at on home work office mobile cell main primary secondary
-    direct daytime evening us e code s str string""".split()
+    direct daytime evening us e code s str string"""
 )
-_ABOUT_SOMETHING_ELSE = (OTHER_NUMBERS - {"code", "date"}) | frozenset(
-    "phone tel fax card ssn account routing zip limit fee paid charged costs revenue sales users issued expiry values".split()
+_ABOUT_SOMETHING_ELSE = (OTHER_NUMBERS - {"code", "date"}) | vocabulary(
+    """phone tel fax card ssn account routing zip limit fee paid charged costs revenue sales users issued expiry
+    values"""
 )
 _NEXT_IN_LIST = r"[\"']?(?:[,;]| /| or| and)? [\"']?"
 _SEPARATOR = (
     rf"(?:\(s\)|[_ ]?\d)?[\"'*\]`]{{0,2}}(?:{_ATTRIBUTE}){{0,4}}"
     rf"(?: {{0,24}}(?:=>|[:=>：]|(?=</))| (?:is|value=|content=))"
-    rf"(?:{_INLINE_TAG}|\s{{1,40}}+|[*\[]|<!\[CDATA\[){{0,8}}+([\"']?)(?:{BLANK}++ ?)*+"
+    rf"(?:{_INLINE_TAG}|\s{{1,40}}+|[*\[]|<!\[CDATA\[){{0,8}}+([\"']?)(?:{BLANK} ?)*+"
 )
 _VALUE = {
     '"': r"[^\"\r\n<]{1,160}",
@@ -34,9 +35,13 @@ _VALUE = {
     "": r"(?:(?!\. [A-Z][a-z]* [a-z]|,\S|,? [\w-]+[:=]|  )[^\r\n\t<>|;\"*&，。；]){1,160}",
 }
 _LIVES_AT = (
-    r"(?i)\b((lives?|living|resid(es?|ing)|located|situated|based|staying|office is|meet you) at|address( is| of| to| at| with)?"
-    r"|(ship|deliver|mail|send|sent|mov|return)[a-z]*( it| one)? to):?\s+[\dA-Z?]"
+    r"(?i)\b((lives?|living|resid(es?|ing)|located|situated|based|staying|office is|meet you) at"
+    r"|address( is| of| to| at| with)?|(ship|deliver|mail|send|sent|mov|return)[a-z]*( it| one)? to):?\s+[\dA-Z?]"
 )
+# As the prefilter sees them: what joins a key to its value, then two capitalised words or a short Chinese one.
+_JOINT = rf"([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*{BLANK}]|</?\w+>)*"
+_TWO_WORDS = r"([A-Z?][A-Za-z?'.-]*,? ([a-z]+ )*[A-Z?]|\?\?\??[\n\"<])"
+_LAST_NAME_KEY = rf"(?s).*(?i:{labels.pattern_of(labels.POSSIBLE_NAME)})(?=[\"'*]* *[:=><]|\"? value=| \w+=\")"
 
 
 def _closes_a_tag(text: str, end: int) -> bool:
@@ -69,7 +74,7 @@ def _numbers(label: Label, text: str, start: int) -> Iterator[Span]:
     span = gap and values.number_at(label, text, start, gap.end())
     if not span or _closes_a_tag(text, start):
         return
-    between = compiled(f"{BLANK}+").sub(BLANK, text[start : span.start])
+    between = text[start : span.start]
     ends_a_header_row = between.strip('" \r|-') == "\n" and compiled(r"\"?[,;\t]\S| \|").match(text, span.end)
     if ends_a_header_row or not _announces(between):
         return
@@ -102,17 +107,14 @@ def _under_parent(page: Page, end: int) -> Iterator[Span]:
     """JSON such as `{"card": {"brand": "visa", "number": "..."}}`."""
     keys = page.field_at(end - 1).keys
     label = labels.label_of(keys[-2].removesuffix("s")) if len(keys) > 1 and len(keys[-2]) < 40 else None
-    if label in labels.NUMBER_LABELS and label and (digit := compiled(r"\d").search(page.text, end - 1, end + 2)):
-        if span := values.number_at(label, page.text, end - 1, digit.start()):
-            yield span
+    if label and label in labels.NUMBER_LABELS:
+        yield from values.in_field(label, page.text, end - 1, end + 40)
 
 
 def _two_words(page: Page, end: int) -> Iterator[Span]:
     """The trigger has read on into the value, since `name` is too common a key to look at each time."""
-    if found := compiled(
-        rf"(?s).*(?i:{labels.pattern_of(labels.POSSIBLE_NAME)})(?=[\"'*]* *[:=><]|\"? value=| \w+=\")"
-    ).match(page.text, max(0, end - 90), end):
-        yield from _text(labels.POSSIBLE_NAME, page.text, found.end())
+    if key := compiled(_LAST_NAME_KEY).match(page.text, max(0, end - 90), end):
+        yield from _text(labels.POSSIBLE_NAME, page.text, key.end())
 
 
 @cache
@@ -125,11 +127,11 @@ def _in_other_scripts() -> dict[str, Label]:
 def in_other_scripts(page: Page) -> Iterator[Span]:
     """Labels and addresses that the prefilter cannot see."""
     text, spellings = page.text, _in_other_scripts()
-    for match in compiled("|".join([*spellings, addresses.CHINESE_HOUSE_NUMBER])).finditer(text):
+    for match in compiled("|".join([*spellings, address_forms.CHINESE_HOUSE_NUMBER])).finditer(text):
         check_deadline(page.deadline)
         label = spellings.get(match[0])
         if label is None:
-            if address := addresses.chinese(text, match.end()):
+            if address := around(address_forms.CHINESE, text, match.end(), 50):
                 yield Span(*address.span(), addresses.CATEGORY)
         elif label in labels.NUMBER_LABELS:
             yield from _numbers(label, text, match.end())
@@ -137,14 +139,10 @@ def in_other_scripts(page: Page) -> Iterator[Span]:
             yield from _text(label, text, match.end())
 
 
-_TEXT_LABELS = (labels.STREET, labels.ADDRESS, labels.SURE_NAME, labels.LIKELY_NAME)
+_EAGER_LABELS = (*labels.NUMBER_LABELS, labels.STREET, labels.ADDRESS, labels.SURE_NAME, labels.LIKELY_NAME)
 RULES = [
-    *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in labels.NUMBER_LABELS),
-    *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in _TEXT_LABELS),
-    Rule(
-        rf"({labels.trigger_of(labels.POSSIBLE_NAME)})([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*\x1a]|</?\w+>)*([A-Z?][A-Za-z?'.-]*,? ([a-z]+ )*[A-Z?]|\?\?\??[\n\"<])",
-        _two_words,
-    ),
+    *(Rule(rf"({labels.trigger_of(label)})[^a-z]", partial(_after, label)) for label in _EAGER_LABELS),
+    Rule(rf"({labels.trigger_of(labels.POSSIBLE_NAME)}){_JOINT}{_TWO_WORDS}", _two_words),
     Rule(r"\n(number|value|no): [\d+(]", _under_parent),
     Rule(_LIVES_AT, lambda page, end: addresses.after_wording(page.text, end - 1)),
 ]

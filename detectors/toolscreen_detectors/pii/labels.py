@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from toolscreen_detectors.pii.rule import PERSON, compiled, words_of
+from toolscreen_detectors.pii.rule import PERSON, compiled, vocabulary, words_of
 
 
 class Label(NamedTuple):
@@ -15,12 +15,14 @@ class Label(NamedTuple):
 
 CARD = Label(
     "CREDIT_CARD",
-    "cards?|card account|credit card|debit card|cc|ccn|pan|visa|mastercard|amex|american express|maestro|kreditkarte|kartennummer|tarjeta|carte|carta|cart.o",
+    "cards?|card account|credit card|debit card|cc|ccn|pan|visa|mastercard|amex|american express|maestro"
+    "|kreditkarte|kartennummer|tarjeta|carte|carta|cart.o",
     "信用卡|银行卡|卡号|カード番号|карты",
 )
 PHONE = Label(
     "PHONE_NUMBER",
-    "phones?|tele phone|cell phone|tel|ph|mobile|mob|cell|fax|facsimile|msisdn|whatsapp|hotline|landline|contact n(?:umber|o)"
+    "phones?|tele phone|cell phone|tel|ph|mobile|mob|cell|fax|facsimile|msisdn|whatsapp|hotline|landline"
+    "|contact n(?:umber|o)"
     "|t.l.phone|tel.fono|telefo(?:n|ne|on)|telefonnummer|handy|celular|cellulare|m.vil|mobil",
     "电话|電話|手机|手機|传真|联系方式|携帯|전화|телефон",
 )
@@ -33,7 +35,8 @@ SSN = Label("US_SSN", "ssns?|ss#|social security|soc sec|social n(?:umber|um|o)"
 IBAN = Label("IBAN_CODE", "iban")
 BIRTH = Label(
     "DATE_OF_BIRTH",
-    "dob|d o b|birth date|birth day|date of birth|born on|geburtsdatum|geboortedatum|date de naissance|fecha de nacimiento|data di nascita|data de nascimento",
+    "dob|d o b|birth date|birth day|date of birth|born on|geburtsdatum|geboortedatum|date de naissance"
+    "|fecha de nacimiento|data di nascita|data de nascimento",
     "出生日期|出生年月|生日|生年月日|дата рождения",
 )
 IDENTITY_NUMBERS = (
@@ -41,8 +44,10 @@ IDENTITY_NUMBERS = (
     Label("DRIVER_LICENSE", "driver.?s? licen[cs]e|driving licen[cs]e|dl n(?:umber|o)", "驾驶证|驾照"),
     Label(
         "NATIONAL_ID",
-        "national id|national identi(?:ty|fication)|national insurance|social insurance|identity (?:card|number)|id card|resident id"
-        "|nino|ni number|sin number|aadhaa?r|dni|nif|cpf|curp|pesel|bsn|nric|personnummer|codice fiscale|personalausweis",
+        "national id|national identi(?:ty|fication)|national insurance|social insurance|identity (?:card|number)"
+        "|id card|resident id"
+        "|nino|ni number|sin number|aadhaa?r|dni|nif|cpf|curp|pesel|bsn|nric|personnummer|codice fiscale"
+        "|personalausweis",
         "身份证|身份證|身分證|주민등록번호",
     ),
     Label("TAX_ID", "tax id|tax identification|tax payer|tax (?:file )?number|itin|steuer id|steuernummer"),
@@ -64,27 +69,31 @@ ADDRESS = Label(
 
 SURE_NAME = Label(
     PERSON,
-    "(?:first|last|given|family|middle|maiden|sur|fore|patient|passenger|employee|student|guest|holder|person|spouse) names?|fname|lname"
+    "(?:first|last|given|family|middle|maiden|sur|fore|patient|passenger|employee|student|guest|holder"
+    "|person|spouse) names?|fname|lname"
     "|name on card|card holder|my name|vorname|nachname|pr.nom|apellidos?|cognome|voornaam|achternaam|sobrenome",
     "姓名|联系人|收件人|收货人|持卡人|患者|氏名|이름|성명|фио|фамилия|имя",
 )
 LIKELY_NAME = Label(
     PERSON,
-    "(?:full|customer|contact|recipient|sender|real|legal|member|applicant|beneficiary) name|customer|patient|passenger|employee"
+    "(?:full|customer|contact|recipient|sender|real|legal|member|applicant|beneficiary) name|customer|patient"
+    "|passenger|employee"
     "|applicant|beneficiary|policy holder|account holder|borrower|tenant|spouse|guardian|first|last|given|family",
 )
 """The tagger must agree that the value is a name."""
 POSSIBLE_NAME = Label(
     PERSON,
-    "name|person|contact|client|user|owner|holder|recipient|sender|from|to|cc|attn|assignee|reporter|requester|manager|guest|student"
+    "name|person|contact|client|user|owner|holder|recipient|sender|from|to|cc|attn|assignee|reporter|requester"
+    "|manager|guest|student"
     "|member|buyer|payee|payer|insured|caller|doctor|physician|signed by|created by|nombre|nome?|naam",
 )
 """The tagger must agree, and the value must have two words."""
 
-_QUALIFIERS = frozenset("number numbers no nr num code value text line str string".split())
-_NOT_PEOPLE = frozenset(
-    """company business organization organisation org bank brand product item file host street city country state place
-    venue hotel school team project event store merchant vendor font class package app site airport station""".split()
+_QUALIFIERS = vocabulary("number numbers no nr num code value text line str string")
+_NOT_PEOPLE = vocabulary(
+    """company business organization organisation org bank brand product item file host street city country state
+    place venue hotel school team project event store merchant vendor font class package app site airport
+    station"""
 )
 _FOR_HEADERS = (*NUMBER_LABELS[:-1], STREET, ADDRESS, SURE_NAME, LIKELY_NAME, POSSIBLE_NAME)
 

@@ -5,18 +5,20 @@ from functools import lru_cache
 
 from toolscreen_detectors.pii import labels
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger
+from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger, vocabulary
 from toolscreen_detectors.pii.words import BLANK
 
 _WORD = r"[^\W\d_a-z][^\W\d_]*+(?:[\u0300-\u036f\u0900-\u0dff'’·-]+[^\W\d_]*+)*?(?<!['’-])"
 _PART = rf"(?:[A-Z]\.|{_WORD}(?![\w\u0900-\u0dff]|['’-]\w\w))"
 _PARTICLE = r"(?:(?:d[aeiou]s?|del|della|la|le|van|von|der|den|ten|ter|bin|ibn|al|el|y) |al-|el-|d['’])"
 _TITLE = r"(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Sra?|Dra|Dott|Sig|Ing|Lic)\.? )*+"
-_NAME = rf"{_TITLE}((?:{_PART}, (?={_PART}(?: {_PART})?\s*$))?{_PARTICLE}{{0,2}}{_PART}(?: {_PARTICLE}{{0,2}}{_PART}){{0,4}})(?![\w@/(=]|\.[a-z]| ?:)"
+_SURNAME_FIRST = rf"(?:{_PART}, (?={_PART}(?: {_PART})?\s*$))?"
+_PARTS = rf"{_PARTICLE}{{0,2}}{_PART}(?: {_PARTICLE}{{0,2}}{_PART}){{0,4}}"
+_NAME = rf"{_TITLE}({_SURNAME_FIRST}{_PARTS})(?![\w@/(=]|\.[a-z]| ?:)"
 _LOWER_CASE = r"([a-z]{2,20}(?: [a-z]{2,20}){0,2})\s*$"
-_NO_NAMES = frozenset(
-    """none null nil n na unknown true false string str text optional required name first last redacted anonymous test
-    user customer admin varchar any not the tbd yes no""".split()
+_NO_NAMES = vocabulary(
+    """none null nil n na unknown true false string str text optional required name first last redacted anonymous
+    test user customer admin varchar any not the tbd yes no"""
 )
 # The common surnames that seldom begin an everyday word.
 _CHINESE = (
@@ -53,6 +55,6 @@ def _name_in(value: str, label: Label) -> tuple[int, int] | None:
     if not spans or spans[0].start != len(key):
         return None
     length = spans[-1].end - len(key)
-    if label is labels.POSSIBLE_NAME and " " not in match[1][:length]:
+    if label is labels.POSSIBLE_NAME and (" " not in match[1][:length] or match[1][length:].count(" ") > 1):
         return None
     return match.start(1), match.start(1) + length

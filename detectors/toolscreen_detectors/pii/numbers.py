@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-import regex
-
 from toolscreen_detectors.pii import presidio
 from toolscreen_detectors.pii.context import END, START, called_something_else, stands_alone
 from toolscreen_detectors.pii.presidio import Recognizer
@@ -21,10 +19,7 @@ _ISSUED = (
     r"4\d{12}(?:\d{3}){0,2}|(?:5[0-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|35\d{14}|6\d{15}(?:\d{3})?"
     r"|(?:1800|2131)\d{11}|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3])\d{8}"
 )
-_CARD = (
-    rf"(?a){START}(?:\d{{12,19}}|\d{{4}}([ .-])(?:\d{{6}}\1\d{{4,5}}|\d{{4}}\1\d{{4}}\1(?:\d{{4}}\1\d{{3}}(?= *$)|\d{{3,4}})))"
-    rf"{END}"
-)
+_CARD = rf"(?a){START}(?:\d{{12,19}}|\d{{4}}([ .-])(?:\d{{6}}\1\d{{4,5}}|\d{{4}}\1\d{{4}}\1\d{{3,4}})){END}"
 _IBAN = r"(?ai)(?<![a-z0-9])[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}"
 _NEARLY_AN_IBAN = r"(?a)[A-Z]{2}\d\d ?(?:[A-Z]{4}|\d{4})(?:\d{8,24}|(?: \d{4}){2,6}(?: \d{1,3})?)\b"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
@@ -45,9 +40,9 @@ def _is_card(match: re.Match[str]) -> bool:
 
 
 @cache
-def _iban_format(country: str) -> regex.Pattern[str] | None:
+def _iban_format(country: str) -> re.Pattern[str] | None:
     pattern = presidio.load("predefined_recognizers.generic.iban_patterns").regex_per_country.get(country)
-    return regex.compile(pattern) if pattern else None
+    return re.compile(pattern) if pattern else None
 
 
 def iban_at(text: str, start: int) -> Span | None:
@@ -76,9 +71,10 @@ def _is_ssn(match: re.Match[str]) -> bool:
 def _ipv4(page: Page, end: int) -> Iterator[Span]:
     match = around(_IPV4, page.text, end, 16)
     # Loopback, "any" and netmasks are the same on every machine.
-    if match and not match[0].startswith(("127.", "0.", "255.")):
-        if not compiled(_VERSION_BEFORE).search(page.text, max(0, match.start() - 12), match.start()):
-            yield Span(*match.span(), IP_ADDRESS)
+    if not match or match[0].startswith(("127.", "0.", "255.")):
+        return
+    if not compiled(_VERSION_BEFORE).search(page.text, max(0, match.start() - 12), match.start()):
+        yield Span(*match.span(), IP_ADDRESS)
 
 
 def _is_ipv6(match: re.Match[str]) -> bool:

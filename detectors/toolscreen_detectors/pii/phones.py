@@ -11,10 +11,16 @@ CATEGORY = "PHONE_NUMBER"
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
 _GROUP = r"(?:[ .-]?\(\d{1,5}\)[ .-]?\d{1,10}|(?:[ ./-]| - )\d{1,12})"
 _NO_MORE = r"(?![A-Za-z0-9]|[.:-]\d)"
-ANY_PHONE = rf"(?a)(?<![A-Za-z0-9+])(?:\(?\+ ?\d{{1,15}}\)?|\(\d{{1,5}}\)[ .-]?\d{{1,10}}|\d{{1,15}}){_GROUP}{{0,6}}{_EXTENSION}{_NO_MORE}"
-_NORTH_AMERICAN = rf"(?a){START}(?:(?:\+?1|001)[ .-]?)?(?:\(\d{{3}}\)[ .-]?\d{{3}}[ .-]?|\d{{3}}[ ./-]\d{{3}}[ .-])\d{{4}}{_EXTENSION}{END}"
+_FIRST_GROUP = r"(?:\(?\+ ?\d{1,15}\)?|\(\d{1,5}\)[ .-]?\d{1,10}|\d{1,15})"
+ANY_PHONE = rf"(?a)(?<![A-Za-z0-9+]){_FIRST_GROUP}{_GROUP}{{0,6}}{_EXTENSION}{_NO_MORE}"
+_AREA_AND_EXCHANGE = r"(?:\(\d{3}\)[ .-]?\d{3}[ .-]?|\d{3}[ ./-]\d{3}[ .-])"
+_NORTH_AMERICAN = rf"(?a){START}(?:(?:\+?1|001)[ .-]?)?{_AREA_AND_EXCHANGE}\d{{4}}{_EXTENSION}{END}"
 _DATE = r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d)(?!\d)"
-_NOT_A_PHONE = rf"{_DATE}|\d\d([/-])\d\d\3\d\d[ /]|\+?\d{{1,3}}(?:\.\d{{1,3}}){{3}}$|\+?\d{{1,3}}\.\d{{1,8}}(?: |$)|\d+\.\d\d?$|(?:19|20)\d\d ?- ?(?:19|20)\d\d$"
+_NOT_A_PHONE = (
+    rf"{_DATE}|\d\d([/-])\d\d\3\d\d[ /]|(?:19|20)\d\d ?- ?(?:19|20)\d\d$"  # dates and years
+    r"|\+?\d{1,3}(?:\.\d{1,3}){3}$"  # an IP address
+    r"|\+?\d{1,3}\.\d{1,8}(?: |$)|\d+\.\d\d?$"  # decimals
+)
 _NATIONAL_REGIONS = ("GB", "DE", "FR", "AU", "IN", "NL", "JP", "CN", "IT", "SE", "CH", "BE", "ZA", "KR", "NZ")
 
 
@@ -70,7 +76,7 @@ def _is_national(match: re.Match[str]) -> bool:
         return False
     if not stands_alone(match):
         return False
-    if compiled(r"\d{5}-\d{4}|\d{3}-\d\d-\d{4}|0\d{3} \d{4} \d{4}|0-.*").fullmatch(value):  # ZIP+4, SSN, a dump, ISBN
+    if compiled(r"\d{5}-\d{4}|\d{5} \d{5}|\d{3}-\d\d-\d{4}|0\d{3} \d{4} \d{4}|0-.*").fullmatch(value):  # other codes
         return False
     groups = compiled(r"\d+").findall(value)
     return (len(digits) > 9 and min(map(len, groups)) > 1) or _in_numbering_plan(value, *_NATIONAL_REGIONS)
@@ -107,9 +113,7 @@ def _before_its_kind(page: Page, end: int) -> Iterator[Span]:
 RULES = [
     Rule(r"(?i)\d\d[ -]\(?(office|fax|mobile|cell|home|work|phone)\b", _before_its_kind),
     _written_as_one(r"\+ ?[1-9]([ ().-]{0,3}\d){7}", _is_international),
-    shaped(
-        CATEGORY, r"(\(\d{3}\)[ .-]?\d{3}[ .-]?|\d{3}[ ./-]\d{3}[ .-])\d{4}", _NORTH_AMERICAN, _is_north_american, 32
-    ),
+    shaped(CATEGORY, rf"{_AREA_AND_EXCHANGE}\d{{4}}", _NORTH_AMERICAN, _is_north_american, 32),
     _written_as_one(r"(^|[^\w. -]|\D |[a-z]\.)(0\d{1,4}[ ./-]|\(\d{2,5}\)[ -]?)\d\d([ .-]?\d){3}", _is_national),
     shaped(CATEGORY, r"\b07\d{9}\b", rf"(?a){START}07\d{{9}}{END}", stands_alone, 14),
     shaped(

@@ -16,7 +16,7 @@ _WORD_CHARACTER = re.compile(r"[0-9A-Za-z\u00c0-\u052f]")
 
 def values_of(text: str, spans: Iterable[Span]) -> dict[str, str]:
     """Each value with its category. The parts of a name count too, unless they are everyday words."""
-    values = {}
+    values: dict[str, str] = {}
     for value, category in {text[start:end]: category for start, end, category in spans}.items():
         if category == PERSON:
             is_name_alone = names_tagger().is_name_alone
@@ -52,7 +52,7 @@ def _all_at_once(text: str, values: dict[str, str]) -> Iterator[tuple[int, str]]
     lengths = defaultdict(set)
     for value in values:
         lengths[value[:2]].add(len(value))
-    for first in compiled(r"[0-9A-Za-z\u00c0-\u052f]+|[^\s\x1a]").finditer(text):
+    for first in compiled(rf"{_WORD_CHARACTER.pattern}+|\S").finditer(text):
         start = first.start()
         for length in lengths.get(text[start : start + 2], ()):
             if (value := text[start : start + length]) in values:

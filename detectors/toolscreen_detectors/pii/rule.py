@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document, Field
 
 if TYPE_CHECKING:
@@ -24,26 +25,31 @@ class Span(NamedTuple):
 
 @dataclass(slots=True)
 class Page:
-    """The text under inspection. It lines up with `document.plain`, but may have stretches blanked out."""
+    """The text under inspection. It is `document.plain`, with what was already found blanked out."""
 
-    text: str
+    view: View
     document: Document
     deadline: float
     read_to: dict[str, int] = field(default_factory=dict)
     """How far each kind of table has been read, so that no stretch is read twice."""
+
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = self.view.text
 
     def field_at(self, offset: int) -> Field:
         return self.document.field_at(self._origin(offset))
 
     def extent(self, of: Field) -> tuple[int, int]:
         """Where a field lies in `text`."""
-        if self.document.plain.text is self.document.text:
+        if self.text is self.document.text:
             return of.start, of.end
         offsets = range(len(self.text))
         return bisect_left(offsets, of.start, key=self._origin), bisect_left(offsets, of.end, key=self._origin)
 
     def _origin(self, offset: int) -> int:
-        return self.document.plain.origin(offset, offset + 1)[0]
+        return self.view.origin(offset, offset + 1)[0]
 
 
 class Rule(NamedTuple):
@@ -53,8 +59,14 @@ class Rule(NamedTuple):
     look: Callable[[Page, int], Iterable[Span]]
 
 
-compiled = cache(re.compile)
-"""Most patterns are never needed for a given input, so they are compiled on first use to keep start-up short."""
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Most patterns are never needed for a given input, so they are compiled on first use to keep start-up short."""
+    return re.compile(pattern)
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def around(pattern: str, text: str, end: int, reach: int) -> re.Match[str] | None:

@@ -14,7 +14,7 @@ from toolscreen_detectors.prefilter import Prefilter
 
 
 class SavedPrefilter(Prefilter):
-    """Compiles afresh if the file is missing, damaged, another user's, or made for another processor."""
+    """Compiles afresh if the file is missing, damaged, another user's, or made for another version or processor."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
         try:
@@ -28,7 +28,7 @@ class SavedPrefilter(Prefilter):
 
 
 def _file_for(patterns: Sequence[str]) -> Path:
-    digest = hashlib.sha256(repr((hyperscan.__version__, *patterns)).encode()).hexdigest()
+    digest = hashlib.sha256(repr(list(patterns)).encode()).hexdigest()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "toolscreen", f"triggers-{digest[:24]}")
 
 

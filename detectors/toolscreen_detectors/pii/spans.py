@@ -1,7 +1,8 @@
 """Merging spans, blanking them out, and gathering them from a long text piece by piece."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
+from toolscreen_detectors.disguises import View
 from toolscreen_detectors.pii.rule import Span
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import check_deadline
@@ -21,13 +22,9 @@ def without_overlaps(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def blanked(text: str, spans: Sequence[Span]) -> str:
-    parts: list[str] = []
-    position = 0
-    for start, end, _ in spans:
-        parts += (text[position:start], BLANK * (end - start))
-        position = end
-    return "".join([*parts, text[position:]])
+def blanked(view: View, spans: Iterable[Span]) -> View:
+    """One character for each span, whatever its length, so the text is just what a redacted copy will give."""
+    return view.edited((start, end, BLANK) for start, end, _ in spans)
 
 
 def in_pieces(find: Callable[[str], Iterable[Span]], text: str, deadline: float) -> Iterator[Span]:

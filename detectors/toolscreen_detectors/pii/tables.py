@@ -134,16 +134,15 @@ def _json_rows(page: Page, end: int) -> Iterator[Span]:
         yield from _under(columns[layout.positions[piece] :], page.text, [cell])
 
 
-_HEADER_WORDS = (
-    "name|phone|tel|mobile|cell|fax|ssn|social|card|cc|iban|dob|birth|address|street|passport|licen[cs]e|account|national|tax"
-    "|customer|patient|employee|passenger|contact|owner|first|mrn"
+_HEADER = (
+    "(name|phone|tel|mobile|cell|fax|ssn|social|card|cc|iban|dob|birth|address|street|passport|licen[cs]e|account"
+    "|national|tax|customer|patient|employee|passenger|contact|owner|first|mrn)"
 )
+_BEFORE_DELIMITER = rf"{_HEADER} ?\w*\"?(,\S|, [\w ]+,|;\S|\t| *\||  )"
+_LAST_IN_ROW = rf"[,;\t] ?\"?(\w+[ _])?{_HEADER}( ?\w+)?\"?\r?\n"
 RULES = [
-    Rule(
-        rf"(?i)({_HEADER_WORDS})[\w ]?\w*\"?(,\S|, [\w ]+,|;\S|\t| *\||  )|[,;\t] ?\"?(\w+[ _])?({_HEADER_WORDS})( ?\w+)?\"?\r?\n",
-        delimited,
-    ),
-    Rule(rf"(?i)(^|\n)(\w+[ _])?({_HEADER_WORDS})\w*\n", _json_rows),
+    Rule(rf"(?i){_BEFORE_DELIMITER}|{_LAST_IN_ROW}", delimited),
+    Rule(rf"(?i)(^|\n)(\w+[ _])?{_HEADER}\w*\n", _json_rows),
     Rule(r"(?i)<table", _html),
     Rule(r"(?i)insert into ", _sql),
 ]

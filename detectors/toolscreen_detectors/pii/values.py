@@ -9,13 +9,20 @@ from toolscreen_detectors.pii.labels import Label
 from toolscreen_detectors.pii.numbers import iban_at
 from toolscreen_detectors.pii.rule import PERSON, Span, compiled, digits_of
 
-_MONTH = r"(?i:jan|feb|f[eé]v|m[aä]r|a[pbv]r|ma[yig]|ju[nli]|au?g|ao[uû]|se[pt]|o[ckt]t|nov|d[eéi][cz]|ene|gen|giu|lug)[^\W\d]{0,7}\.?"
+_MONTH = (
+    r"(?i:jan|feb|f[eé]v|m[aä]r|a[pbv]r|ma[yig]|ju[nli]|au?g|ao[uû]|se[pt]|o[ckt]t|nov|d[eéi][cz]|ene|gen|giu|lug)"
+    r"[^\W\d]{0,7}\.?"
+)
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DATE = (
     rf"\d{{4}} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?|\d{{1,4}}[./ -]\d\d?[./ -]\d{{1,4}}(?!\d)|(?:19|20)\d{{6}}(?!\d)"
-    rf"|(?:{_DAY}(?: of| de)?[ /-]?{_MONTH}|{_MONTH}[ /-]{_DAY})(?:,?(?: de)?[ /-]?(?:\d{{4}}|\d\d)(?!\d))?|{_MONTH} \d{{4}}"
+    rf"|(?:{_DAY}(?: of| de)?[ /-]?{_MONTH}|{_MONTH}[ /-]{_DAY})(?:,?(?: de)?[ /-]?(?:\d{{4}}|\d\d)(?!\d))?"
+    rf"|{_MONTH} \d{{4}}"
 )
-_IDENTIFIER = rf"{START}(?:[A-Z]{{2}} (?=\d\d |\d{{6}} [A-Z]\b))?(?:[A-Z]{{1,6}}-?)?[0-9][A-Z0-9]{{0,24}}(?:[.-][A-Z\d]{{1,12}}| \d{{2,7}}){{0,7}}(?: [A-DT])?{END}"
+_IDENTIFIER = (
+    rf"{START}(?:[A-Z]{{2}} (?=\d\d |\d{{6}} [A-Z]\b))?(?:[A-Z]{{1,6}}-?)?[0-9][A-Z0-9]{{0,24}}"
+    rf"(?:[.-][A-Z\d]{{1,12}}| \d{{2,7}}){{0,7}}(?: [A-DT])?{END}"
+)
 _PATTERNS = {
     labels.CARD: rf"(?a){START}(?:\d{{12,19}}|\d{{4}}(?:[ .-]{{1,3}}\d{{4,6}}){{2,3}}(?:[ -]\d{{1,3}}(?!/))?){END}",
     labels.SSN: rf"(?a){START}(?:\d{{3}}[ .-]?\d\d[ .-]?\d{{4}}(?! \d)|\d(?:[ .-]?\d){{7,14}}){END}|{_IDENTIFIER}",

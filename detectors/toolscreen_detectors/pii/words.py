@@ -4,7 +4,7 @@ import re
 from zlib import crc32
 
 BLANK = "\x1a"
-"""Stands, at the same length, for a placeholder or a value that was already found."""
+"""Stands for a placeholder or a value that was already found."""
 
 REACH = 4
 """The tagger reads this many tokens on each side of a word."""
@@ -13,7 +13,7 @@ FRAGMENT_BUCKETS = 1 << 14
 LONGEST_WORD = 40
 
 _WORD = r"[\w\u0300-\u036f]"
-TOKEN = re.compile(rf"({_WORD}+(?:(?:-|['’](?=\w\w\w)){_WORD}+)*|\n|{BLANK}+|[^\w\s{BLANK}]{{1,4}})")
+TOKEN = re.compile(rf"({_WORD}+(?:(?:-|['’](?=\w\w\w)){_WORD}+)*|\n|{BLANK}|[^\w\s{BLANK}]{{1,4}})")
 
 OTHER, BLANKED, NUMBER, CODE, LOWER, TITLE, UPPER, INITIAL, MIXED, PREFIXED, COMPOUND = range(11)
 SHAPES = COMPOUND + 1
@@ -47,8 +47,8 @@ def key(word: str) -> int:
 
 
 def lexicon_form(token: str) -> str:
-    """A double name is looked up by its first part."""
-    word = token.lower()
+    """A double name is looked up by its first part, and O'Neil as Neil."""
+    word = token[2:].lower() if token[1:2] in ("'", "’") else token.lower()
     return word.partition("-")[0] if word.find("-") > 2 else word
 
 

@@ -9,23 +9,23 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from faker import Faker
-
 from name_lists import by_locale, census
+
 from toolscreen_detectors.pii.words import BLANK
 
 Piece = tuple[str, float]
 """A stretch of text, and the chance that it is a name."""
 
 NAMELESS_GENRES = {"code", "manual", "web-html", "web-text", "medical", "recipe", "log", "shell", "llm-doc", "api"}
-LOCALES = "en_US en_GB en_IN en_AU en_CA de_DE fr_FR es_ES it_IT nl_NL pt_BR sv_SE pl_PL fi_FI tr_TR cs_CZ".split()
+LOCALES = "en_US en_GB en_IN en_AU en_CA de_DE fr_FR es_ES it_IT nl_NL pt_BR sv_SE pl_PL fi_FI tr_TR cs_CZ"
 ROLES = """Customer Client Borrower Lender Tenant Landlord Buyer Seller Employee Employer Patient Agent Applicant
 Policyholder Insured Supplier Vendor Contractor Manager Member User Investor Shareholder Guarantor Trustee Licensee
-Recipient Sender Owner Holder Beneficiary Sir Madam Colleagues Team Support Advisor Student Witness Consignee""".split()
+Recipient Sender Owner Holder Beneficiary Sir Madam Colleagues Team Support Advisor Student Witness Consignee"""
 BUSINESS_WORDS = """Loan Account Payment Policy Claim Statement Invoice Balance Credit Tax Interest Rate Terms Risk
 Agreement Insurance Premium Coverage Mortgage Annual Report Summary Details Information Compliance Audit Financial Plan
 Medical Record Treatment Consent Form Notice Governing Law Effective Date Amount Due Total Income Security Identity
-Human Resources Billing Shipping Order Services Investment Portfolio Application Review Schedule Confidential""".split()
-COMPANY_ENDINGS = "Inc. LLC Ltd Bank Group Partners Insurance Capital Holdings Clinic GmbH Logistics Corp".split()
+Human Resources Billing Shipping Order Services Investment Portfolio Application Review Schedule Confidential"""
+COMPANY_ENDINGS = "Inc. LLC Ltd Bank Group Partners Insurance Capital Holdings Clinic GmbH Logistics Corp"
 
 
 class Writer:
@@ -34,7 +34,7 @@ class Writer:
     def __init__(self, headings: list[str], keys: list[str]) -> None:
         self.random = random.Random(0)
         Faker.seed(0)
-        fakers = [Faker(locale, use_weighting=False) for locale in LOCALES]
+        fakers = [Faker(locale, use_weighting=False) for locale in LOCALES.split()]
         pick = self.random.choice
         self.given = [*by_locale("first_names", "names"), *self._census("male.first"), *self._census("female.first")]
         self.family = [*by_locale("last_names", "surnames"), *self._census("all.last"), *self._census("all.last")]
@@ -44,23 +44,25 @@ class Writer:
             return lambda: pick(pool)
 
         def heading() -> str:
-            return pick([pick(headings), " ".join(self.random.sample(BUSINESS_WORDS, pick([1, 2, 2, 3])))])
+            return pick([pick(headings), " ".join(self.random.sample(BUSINESS_WORDS.split(), pick([1, 2, 2, 3])))])
 
-        company, word = faked("company"), faked("word", 2)
+        company, word, job = faked("company"), faked("word", 2), faked("job", 2)
         self.names = {"person": self.person, "first": self.first, "last": self.last, "inverted": self.inverted}
         self.others: dict[str, Callable[[], str]] = {
-            "company": lambda: pick([company(), f"{pick([self.last(), word().title()])} {pick(COMPANY_ENDINGS)}"]),
+            "company": lambda: pick(
+                [company(), f"{pick([self.last(), word().title()])} {pick(COMPANY_ENDINGS.split())}"]
+            ),
             "city": faked("city"),
             "country": faked("country", 2),
             "state": faked("administrative_unit", 2),
             "street": faked("street_address"),
-            "job": lambda job=faked("job", 2): pick([str, str.title])(job()),
+            "job": lambda: pick([str, str.title])(job()),
             "month": faked("month_name", 2),
             "day": faked("day_of_week", 2),
             "thing": word,
             "product": lambda: pick([pick(headings), f"{word().title()} {word().title()}", word().title()]),
             "heading": heading,
-            "role": lambda: pick(ROLES),
+            "role": lambda: pick(ROLES.split()),
             "key": lambda: pick(keys),
             "title": lambda: pick(["Mr.", "Mrs.", "Ms.", "Dr.", "Mr", "Ms", "Miss", "Prof.", "Mx."]),
             "degree": lambda: pick(["MD", "PhD", "Esq.", "CPA", "RN"]),

@@ -8,9 +8,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from spacy.vocab import Vocab
-
 from name_lists import census, given_names, surnames
+from spacy.vocab import Vocab
 
 WORDS_BY_RANK = 170_000
 

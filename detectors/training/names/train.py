@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from examples import Piece, examples
 from torch import nn
 
-from examples import Piece, examples
 from toolscreen_detectors.pii import words
 
 COMMON_WORDS = 6000
