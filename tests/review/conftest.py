@@ -12,8 +12,6 @@ def quarantine(broker):
     """One worker for all of these tests. Each looks only at the results that it published."""
     with closing(Kafka(broker)) as kafka:
         kafka.create_topics(POLICY["consumers"], partitions=2)
-        shared = Quarantine(kafka)
-        shared.worker = kafka.start_worker(POLICY)
-        yield shared
+        yield Quarantine(kafka, kafka.start_worker(POLICY))
         for file in index_path(kafka.settings).parent.glob(f"{index_path(kafka.settings).name}*"):
             file.unlink()

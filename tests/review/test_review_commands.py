@@ -93,8 +93,7 @@ def test_rescreen_is_the_way_back_after_a_bad_rule(quarantine, tmp_path):
 
     assert "1 of 2 would be" in quarantine.run(*command, "--dry-run", "--policy", tmp_path / "policy.yaml").stderr
     assert quarantine.reviews(harmless) == []
-    quarantine.worker.set_policy(mended)
-    quarantine.worker.wait_for_log("is in force", count=2)
+    quarantine.change_policy(mended)
     quarantine.run(*command)
     assert [delivery["content"] for delivery in quarantine.deliveries(harmless)] == ["Bluefinch ships."]
     assert [item["result_id"] for item in quarantine.listed("--tool", "mended.*")] == [attack]

@@ -20,8 +20,14 @@ POLICY = {
 
 
 class Quarantine:
-    def __init__(self, kafka):
+    def __init__(self, kafka, worker=None):
         self.kafka = kafka
+        self.worker = worker
+
+    def change_policy(self, policy):
+        loaded = self.worker.log.count("is in force")
+        self.worker.set_policy(policy)
+        self.worker.wait_for_log("is in force", count=loaded + 1)
 
     def withhold(self, content=ATTACK, **fields):
         """Publishes a result, and returns its id once it is in the quarantine."""

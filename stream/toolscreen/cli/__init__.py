@@ -17,6 +17,7 @@ COMMANDS: Final = (
     "tail",
     "trace",
     "quarantine",
+    "console",
     "mcp-proxy",
     "policy",
     "eval",

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolscreen.cli.broker import local_kafka
+from toolscreen.cli.console import serve_console
 from toolscreen.cli.options import run, with_settings
 from toolscreen.cli.render import print_json, print_table, tool_ran, visible, why
+from toolscreen.cli.reviewing import login_name
 
 if TYPE_CHECKING:
     from toolscreen.settings import Settings
@@ -20,7 +22,7 @@ Story = dict[str, Any]  # one result's route, delivery and receipt
 
 
 @click.command()
-@click.option("--keep", is_flag=True, help="Stay up afterwards, until Ctrl-C.")
+@click.option("--keep", is_flag=True, help="Stay up afterwards, with the console, until Ctrl-C.")
 @click.option("--json", "as_json", is_flag=True, help="A line per result: route, delivery and receipt.")
 @with_settings("broker", "policy")
 def demo(keep: bool, as_json: bool, settings: "Settings") -> None:
@@ -76,7 +78,17 @@ async def _demo(settings: "Settings", keep: bool, as_json: bool) -> None:
             _show(stories)
         if keep:
             _say_how_to_go_on(settings)
-            await asyncio.Event().wait()
+            await _console(settings)
+
+
+async def _console(settings: "Settings") -> None:
+    from toolscreen.review.index import index_path
+
+    on_loopback = {name: field.default for name, field in type(settings).model_fields.items() if "console_" in name}
+    try:
+        await serve_console(settings.model_copy(update=on_loopback | {"console_port": 0}), login_name())
+    finally:
+        index_path(settings).unlink(missing_ok=True)
 
 
 async def _publish_cases(settings: "Settings") -> list[tuple[str, Story]]:
@@ -131,4 +143,4 @@ def _say_how_to_go_on(settings: "Settings") -> None:
     values = {"BROKER": settings.broker, "TOPIC_PREFIX": settings.topic_prefix, "KEY": key, "POLICY": settings.policy}
     exports = " ".join(f"TOOLSCREEN_{name}={shlex.quote(str(value))}" for name, value in values.items())
     click.echo(f"\nStill running, until Ctrl-C. In another terminal:\n\n  export {exports}", err=True)
-    click.echo("  toolscreen publish FILE\n  toolscreen tail\n", err=True)
+    click.echo("  toolscreen publish FILE\n  toolscreen tail\n  toolscreen quarantine list\n", err=True)

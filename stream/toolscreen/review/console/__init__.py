@@ -1,0 +1,1 @@
+"""The web console. It holds the key, so its users need none."""
