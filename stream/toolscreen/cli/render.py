@@ -1,5 +1,6 @@
 """Terminal output. Whatever comes from a record passes through `visible`, so it is never an escape or markup."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 _COLOURS: Final = {"admitted": "green", "redacted": "yellow", "quarantined": "red", "withheld": "red"}
 _TOOL_RAN: Final = {"succeeded": "yes", "failed": "yes, failed", "not_run": "no", "unknown": "unknown"}
+# JSON leaves these raw, but they control a terminal, end a line or turn text around.
+_UNSAFE_IN_A_LINE: Final = re.compile(r"[\x80-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def visible(text: object, *, most: int | None = None) -> str:
@@ -34,11 +37,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_json(line: bytes) -> None:
-    """JSON leaves some control characters raw, which only a terminal would act on."""
-    if sys.stdout.isatty():
-        import json
-
-        line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line.decode()).encode()
+    if not line.isascii():
+        line = _UNSAFE_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", line.decode()).encode()
     click.echo(line)
 
 
