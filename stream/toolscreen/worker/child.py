@@ -1,5 +1,6 @@
 """Inside a screening process: load the detectors once, then answer calls until the worker goes away."""
 
+import gc
 import math
 import pickle
 import signal
@@ -26,6 +27,12 @@ def locate(error: BaseException) -> str:
     return f"{type(error).__name__} at {where.filename}:{where.lineno}"
 
 
+def collect_less() -> None:
+    """A batch makes many short-lived objects and few cycles, and the default collector would take a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+
+
 def serve(channel: socket.socket, load: Callable[[], Any]) -> None:
     """Each answer is (whether it worked, the result or what went wrong). The first is about `load`."""
     # Ctrl-C and service managers signal every process, and the worker decides when ours has finished.
@@ -37,6 +44,7 @@ def serve(channel: socket.socket, load: Callable[[], Any]) -> None:
         except Exception as error:
             channel.sendall(frame((False, str(error) or locate(error))))  # no content has been seen yet
             return
+        collect_less()
         channel.sendall(frame((True, None)))
         while header := calls.read(LENGTH.size):
             channel.sendall(_answer(loaded, *pickle.loads(calls.read(LENGTH.unpack(header)[0]))))

@@ -11,6 +11,7 @@ from aiokafka.errors import KafkaError
 
 from toolscreen.kafka import KafkaProblem
 from toolscreen.settings import Settings
+from toolscreen.worker.child import collect_less
 from toolscreen.worker.processes import ScreeningFailed
 from toolscreen.worker.screening import Screening
 
@@ -58,6 +59,7 @@ async def running(settings: Settings) -> AsyncIterator["WorkerApp"]:
 
 async def _run(settings: Settings) -> None:
     async with running(settings) as app:
+        collect_less()
         log.info("%s: screening %s", READY, app.screening.topics.results)
         while True:
             _raise_if_broken(app)
