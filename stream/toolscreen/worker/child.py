@@ -28,7 +28,7 @@ def locate(error: BaseException) -> str:
 
 
 def collect_less() -> None:
-    """A batch makes many short-lived objects and few cycles, and the default collector would take a fifth of the time."""
+    """A batch makes many short-lived objects and few cycles. The default collector would take a fifth of the time."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
 
