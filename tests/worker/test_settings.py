@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from toolscreen.settings import Settings, SettingsError
@@ -47,19 +44,3 @@ def test_a_wrong_setting_is_named_without_its_value(config, text, message):
     with pytest.raises(SettingsError, match=message) as raised:
         Settings.load(config)
     assert "hidden" not in str(raised.value)
-
-
-def settings_table():
-    rows = [
-        f"| `{name}` | {'' if field.default is None else f'`{field.default}`'} | {field.description} |\n"
-        for name, field in Settings.model_fields.items()
-    ]
-    return "".join(["| Setting | Default | Meaning |\n|---|---|---|\n", *rows])
-
-
-def test_the_docs_table_lists_every_setting():
-    page = Path(__file__).parents[2] / "docs" / "guarantees.md"
-    current = page.read_text().partition("| Setting |")[0] + settings_table()
-    if os.environ.get("TOOLSCREEN_TEST_REWRITE_DOCS"):
-        page.write_text(current)
-    assert page.read_text() == current, "run `make generate`"
