@@ -62,9 +62,7 @@ class Settings(BaseSettings):
     processes: int = Field(1, ge=1, description="Screening processes of each worker")
     max_record_bytes: int = Field(8 << 20, ge=1, description="A larger result is quarantined unread")
     max_depth: int = Field(64, ge=1, description="A result that nests deeper is quarantined unread")
-    outage_pause_s: float = Field(
-        300, ge=0, description="Wait this long for a failed detector or a forbidden topic, then withhold"
-    )
+    outage_pause_s: float = Field(300, ge=0, description="Wait for a failed detector this long, then withhold")
     session_timeout_s: float = Field(8, gt=0, description="A silent worker loses its partitions after this long")
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field("INFO", description="The worker's log level")
     log_format: Literal["text", "json"] = Field("text", description="The worker's log as text, or as JSON lines")
