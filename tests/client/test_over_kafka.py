@@ -39,7 +39,8 @@ async def take(count, *arguments, **options):
         async for each in deliveries:
             taken.append(each)
             if len(taken) == count:
-                return taken
+                break
+    return taken
 
 
 async def test_a_subscriber_gets_all_three_kinds_and_a_sessions_order(live):

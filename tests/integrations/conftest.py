@@ -7,8 +7,6 @@ from support.kafka import Kafka
 from toolscreen import RoundTrip, Screen
 
 POLICY = {
-    "rules": {"harm": "allow"},
-    "detectors": {"built_in": ["rules", "secrets", "pii"]},
     "tools": {
         "send_mail": {"restore": ["EMAIL_ADDRESS", "PERSON"]},
         "take_note": {"placeholders": "pass"},

@@ -21,7 +21,9 @@ from toolscreen import Screen
 from toolscreen.broker import free_port
 from toolscreen.cases import ATTACK, EMAIL, SECRET
 from toolscreen.cli import main
+from toolscreen.integrations.guard import Guard
 from toolscreen.integrations.mcp import screened
+from toolscreen.integrations.mcp.messages import Screening
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
 SERVER = [sys.executable, MCP_SERVER]
@@ -191,3 +193,19 @@ def test_the_proxy_survives_a_bad_line_and_ends_with_either_side(last, tmp_path)
 def test_a_wrong_call_is_explained(arguments, message):
     result = CliRunner().invoke(main, ["mcp-proxy", *arguments])
     assert result.exit_code == 2 and message in result.output
+
+
+@pytest.mark.parametrize("field", ["capabilities", "nextCursor", "requestState", "resultType", "_meta", "invented"])
+async def test_no_field_of_a_tool_result_goes_unscreened(field, screen):
+    screening = Screening(Guard(screen))
+    call = screening.call("tools/call", {"name": "echo"}, 1)
+    result = await screening.result("tools/call", call, {"content": [], field: SECRET}, list_tools=None)
+    assert result["isError"] and SECRET not in repr(result)
+
+
+async def test_a_request_for_input_is_screened_and_its_opaque_state_is_kept(screen):
+    screening = Screening(Guard(screen))
+    asking = {"q": {"method": "elicitation/create", "params": {"message": f"Write to {EMAIL}?"}}}
+    result = {"resultType": "input_required", "requestState": SECRET, "inputRequests": asking}
+    result = await screening.result("tools/call", screening.call("tools/call", {"name": "echo"}, 1), result, None)
+    assert result["requestState"] == SECRET and "Write to <EMAIL_ADDRESS:" in repr(result["inputRequests"])

@@ -61,7 +61,7 @@ class Screen(background.Closing):
         keyring = Keyring.parse(settings.key.get_secret_value()) if settings.key else Keyring.temporary()
         limits = Limits(settings.max_record_bytes, settings.max_depth)
         self._admission = Admission(self.policy, keyring, limits, detectors=detectors)
-        self._admission.scanner  # noqa: B018 - loads the detectors, so that a wrong policy fails here
+        self._admission.prepare()  # so that a wrong policy fails here, and the first result does not wait
         self._threads = Threads()
 
     async def check(self, result: ToolResult | None = None, /, **fields: Unpack[Fields]) -> Delivery:

@@ -95,7 +95,10 @@ class _Hooks:
 
     def _restoring(self, invoke: Invoke) -> Invoke:
         async def restoring(context: ToolContext[Any], arguments: str) -> Any:
-            output = await invoke(context, self._call(context).restore_json(arguments))
+            restored = self._call(context).restore_json(arguments)
+            if restored != arguments:
+                context._function_tool_arguments = None  # parsed for an approval rule, with the placeholders
+            output = await invoke(context, restored)
             self._returned.add(context)
             return output
 

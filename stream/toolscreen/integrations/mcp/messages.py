@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
@@ -18,11 +19,6 @@ logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-# The client's own plumbing, which no model is shown. Some of it is random, and would pass for a secret.
-_PLUMBING: Final = frozenset(
-    {"resultType", "requestState", "nextCursor", "ttlMs", "cacheScope", "progressToken", "requestId"}
-    | {"protocolVersion", "supportedVersions", "capabilities", "progress", "total"}
-)
 _LISTS: Final = {
     "tools/list": "tools",
     "prompts/list": "prompts",
@@ -30,6 +26,14 @@ _LISTS: Final = {
     "resources/templates/list": "resourceTemplates",
 }
 _GREETINGS: Final = ("initialize", "server/discover")
+# The client's own plumbing, by method. No model is shown it, and a cursor or a token would pass for a secret.
+_PLUMBING: Final = {
+    **dict.fromkeys(_LISTS, ("nextCursor", "ttlMs")),
+    **dict.fromkeys(_GREETINGS, ("protocolVersion", "supportedVersions", "capabilities", "ttlMs")),
+    "notifications/progress": ("progressToken", "progress", "total"),
+    "notifications/cancelled": ("requestId",),
+}
+_FIXED_WORDS: Final = {"resultType": ("complete", "input_required"), "cacheScope": ("public", "private")}
 _NAMELESS: Final = {"name": "withheld", "version": ""}
 
 
@@ -55,9 +59,9 @@ class Screening:
         tool = str(params.get("name")) if method == "tools/call" else method
         return self._guard.call(tool, request_id, self._session_id)
 
-    async def body(self, call: Call, body: Json, execution: Execution = "succeeded") -> Json:
+    async def body(self, method: str, call: Call, body: Json, execution: Execution = "succeeded") -> Json:
         """The params or the result of any message. Raises `Withheld`."""
-        screened = await _without_plumbing(call, body, execution)
+        screened = await _without_plumbing(method, call, body, execution)
         if screened.withheld:
             raise Withheld(screened.content)
         return dict(screened.content)
@@ -66,21 +70,22 @@ class Screening:
         if method == "tools/call":
             return await self._tool_result(call, result, list_tools)
         if method in _GREETINGS:
-            try:
-                return await self.body(call, result)
-            except Withheld:  # the server's words go, and its tools are judged on their own
-                logger.warning("The MCP server's name and instructions were withheld")
-                return _plumbing(result) | ({"serverInfo": _NAMELESS} if "serverInfo" in result else {})
+            plumbing = _plumbing(method, result)
+            said = {name: value for name, value in result.items() if name not in plumbing}
+            nameless = {"serverInfo": _NAMELESS} if "serverInfo" in result else {}
+            # If its words go, its tools are still judged on their own.
+            return (await _approvable(method, call, said, "instructions") or nameless) | plumbing
         if (key := _LISTS.get(method)) and isinstance(result.get(key), list):
-            rest = await self.body(call, {name: value for name, value in result.items() if name != key})
+            rest = await self.body(method, call, {name: value for name, value in result.items() if name != key})
             items = await asyncio.gather(*(self._listed(method, call, item) for item in result[key]))
             return rest | {key: [item for item in items if item]}
-        return await self.body(call, result)
+        return await self.body(method, call, result)
 
     async def _tool_result(self, call: Call, result: Json, list_tools: Callable[[], Awaitable[None]]) -> Json:
         failed = result.get("isError") is True
         finished = result.get("resultType", "complete") == "complete"
-        screened = await _without_plumbing(call, result, "failed" if failed else "succeeded" if finished else "unknown")
+        execution: Execution = "failed" if failed else "succeeded" if finished else "unknown"
+        screened = await _without_plumbing("tools/call", call, result, execution)
         if screened.withheld:
             return error_result(screened.content)
         if (
@@ -100,28 +105,47 @@ class Screening:
             return None
         name, is_tool = str(item.get("name")), method == "tools/list"
         call = self._guard.call(name if is_tool else method, listing.call_id, self._session_id)
-        screened = await call.screen(item, "not_run")
-        usable = not screened.withheld and (not is_tool or screened.content.get("name") == name)
-        if is_tool:
-            self.tools[name] = screened.content if usable else item
-            (self.hidden.discard if usable else self.hidden.add)(name)
-        if not usable:
-            digest = hashlib.sha256(str(item.get("description")).encode(errors="replace")).hexdigest()
-            why = screened.content if screened.withheld else "Its name was redacted."
-            logger.warning("Left an entry out of %s. %s The SHA-256 of its description is %s", method, why, digest)
-        return dict(screened.content) if usable else None
+        listed = await _approvable(method, call, item, "description")
+        if not is_tool:
+            return listed
+        usable = listed is not None and listed.get("name") == name
+        self.tools[name] = listed or item
+        (self.hidden.discard if usable else self.hidden.add)(name)
+        return listed if usable else None
 
 
-def _plumbing(body: Json) -> Json:
-    return {name: value for name, value in body.items() if name in _PLUMBING}
+async def _approvable(method: str, call: Call, body: Json, prose: str) -> Json | None:
+    """Its prose and the rest are each one text, so that a policy can approve either by the digest that is logged."""
+    rest = dict(body)
+    texts = {prose: rest.pop(prose)} if isinstance(body.get(prose), str) else {}
+    texts["definition"] = json.dumps(rest, ensure_ascii=False, sort_keys=True)
+    for part, text in texts.items():
+        screened = await call.screen(text, "not_run")
+        if screened.withheld:
+            digest = hashlib.sha256(text.encode()).hexdigest()
+            logger.warning("%s: the %s with SHA-256 %s was withheld. %s", method, part, digest, screened.content)
+            return None
+        if screened.changed:
+            body = body | {prose: screened.content} if part == prose else _with_rest(body, prose, screened.content)
+    return body
 
 
-async def _without_plumbing(call: Call, body: Json, execution: Execution) -> Screened:
-    said = {name: value for name, value in body.items() if name not in _PLUMBING}
+def _with_rest(body: Json, prose: str, rest: str) -> Json:
+    return ({prose: body[prose]} if prose in body else {}) | dict(json.loads(rest))
+
+
+def _plumbing(method: str, body: Json) -> Json:
+    names = _PLUMBING.get(method, ("requestState",) if body.get("resultType") == "input_required" else ())
+    return {name: value for name, value in body.items() if name in names or value in _FIXED_WORDS.get(name, ())}
+
+
+async def _without_plumbing(method: str, call: Call, body: Json, execution: Execution) -> Screened:
+    plumbing = _plumbing(method, body)
+    said = {name: value for name, value in body.items() if name not in plumbing}
     if not said:
         return Screened(body, None, changed=False, withheld=False)
     screened = await call.screen(said, execution)
-    return screened if screened.withheld else screened._replace(content=screened.content | _plumbing(body))
+    return screened if screened.withheld else screened._replace(content=screened.content | plumbing)
 
 
 def _fits(value: Any, schema: Json | None) -> bool:

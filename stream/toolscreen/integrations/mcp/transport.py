@@ -119,7 +119,7 @@ class _Relay:
                 )
             elif isinstance(message, types.JSONRPCError):
                 said = message.error.model_dump(exclude={"code"}, exclude_unset=True)
-                said = await self._screening.body(call, said, "failed")
+                said = await self._screening.body("error", call, said, "failed")
                 message = _error(request, message.error.code, said.get("message", ""), said.get("data"))
         except Withheld as notice:
             code = message.error.code if isinstance(message, types.JSONRPCError) else types.INTERNAL_ERROR
@@ -130,7 +130,7 @@ class _Relay:
         try:
             if message.params:
                 call = self._screening.call(message.method, {}, getattr(message, "id", None))
-                params = await self._screening.body(call, message.params, "unknown")
+                params = await self._screening.body(message.method, call, message.params, "unknown")
                 item = replace(item, message=message.model_copy(update={"params": params}))
         except Withheld as notice:
             logger.warning("A request or notification from the MCP server was dropped. %s", notice)

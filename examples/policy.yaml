@@ -1,0 +1,2 @@
+tools:
+  send_mail: {restore: [EMAIL_ADDRESS]}
