@@ -20,6 +20,8 @@ TABLES = [
     "编号,姓名,电话\n1,«王小明»,«62133511»",
     "<table><tr><th>Id</th><th>Phone</th></tr><tr><td>4155550199</td><td><b>«4155550132»</b></td></tr></table>",
     "INSERT INTO t (id, `last_name`, ssn) VALUES (536228100, '«Young»', '«536228145»'), (2, '«Park»', «536228146»);",
+    "Name,Score\n«Maria Garcia»,1\n«Hope Park»,2\n«Tom Okafor»,3",
+    "Name,Score\nWater Bottle,1\nHope Park,2\n«Tom Okafor»,3",
     "id,address\n1,«Plot 7 Kampala»\n2,none",
 ]
 NAMES = [
@@ -30,6 +32,7 @@ NAMES = [
     'user="«Tom Okafor»" action="Sign In"',
     "姓名：«王小明»",
     "first_name: «maria»",
+    "客户«张伟»的手机号是«13812345678»，«李»女士已确认。",
     "Hi «Tom»,\nplease ask «Ingrid Lindqvist» about the Annual Report.\n\nThanks,\n«Priya Raman»\n«priya@example.org»",
     "«Kwame Mensah» («415-555-0132») called from Denver about Visa. Later «Mensah» wrote again.",
     "Name: «Will Zabrowski»\nWill it rain? File: «Zabrowski».pdf, «WILL ZABROWSKI»",

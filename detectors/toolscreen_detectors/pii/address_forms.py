@@ -63,7 +63,9 @@ ANY_STREET = (
     rf"|(?<!\w){_NAME}(?: [a-z]{{1,8}}\.)?,? {_NUMBER})"
 )
 BEFORE_UNIT = rf"({ANY_STREET}\.?{_BREAK}{_UNIT})"
-BEFORE_STATE = rf"{_HOUSE},? (?=[A-Z\d])(?:[\w.'’#-]++,?(?: |\r?\n)){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+BEFORE_STATE = (
+    rf"(?:{_HOUSE}|\bOne),? (?=[A-Z\d])(?:[\w.'’#-]++,?(?: |\r?\n)){{1,8}}?(?=(?:{streets.STATES}),? \d{{5}}\b)"
+)
 BEFORE_POSTCODE = (
     rf"({ANY_STREET})(?:(?:, |\r?\n){_NO_YEAR}(?:\d{{4,5}}|\d\d-\d{{3}}) {CAPITAL}[^\W\d]"
     rf"|(?:{_BREAK}{_PLACE}){{1,3}}?{_BREAK}(?:{_LETTERED_POSTCODE}|(?:{streets.AUSTRALIAN_STATES}),? \d{{4}}))"

@@ -7,7 +7,7 @@ from typing import Final
 
 from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document
-from toolscreen_detectors.pii import addresses, emails, fields, numbers, phones, repeats, tables
+from toolscreen_detectors.pii import addresses, emails, fields, names, numbers, phones, repeats, tables
 from toolscreen_detectors.pii.rule import IP_ADDRESS, PERSON, Page, Span, names_tagger
 from toolscreen_detectors.pii.saved_prefilter import SavedPrefilter
 from toolscreen_detectors.pii.spans import blanked, in_pieces, without_overlaps
@@ -62,10 +62,10 @@ class PersonalDataDetector:
 
         view, found = _exhaust(by_rules, _prepared(document.plain))
         is_private = any(span.category not in (PERSON, IP_ADDRESS) for span in found)
-        names = self._names(view, deadline) if is_private or self._all_names else []
+        people = self._names(view, deadline) if is_private or self._all_names else []
         return [
             Hit("pii", category, start, end, linked=linked)
-            for spans, linked in ((found, True), (names, is_private))
+            for spans, linked in ((found, True), (people, is_private))
             for start, end, category in spans
         ]
 
@@ -87,6 +87,7 @@ class PersonalDataDetector:
         taggers = self._taggers or [small.find if self._all_names else partial(small.skim, already_read=set())]
 
         def by_taggers(view: View) -> Iterator[Span]:
+            yield from names.in_chinese(view.text)
             for find in taggers:
                 yield from in_pieces(find, view.text, deadline)
 

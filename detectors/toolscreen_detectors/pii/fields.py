@@ -76,7 +76,9 @@ def _numbers(label: Label, text: str, start: int) -> Iterator[Span]:
         return
     between = text[start : span.start]
     ends_a_header_row = between.strip('" \r|-') == "\n" and compiled(r"\"?[,;\t]\S| \|").match(text, span.end)
-    if ends_a_header_row or not _announces(between):
+    # Past a placeholder, a value with a shape of its own is left to the rule for that shape.
+    has_own_shape = BLANK in between and not text[span.start : span.end].isalnum()
+    if ends_a_header_row or has_own_shape or not _announces(between):
         return
     yield span
     separator = r"\r?\n" if between.endswith("\n") else _NEXT_IN_LIST

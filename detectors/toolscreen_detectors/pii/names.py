@@ -1,4 +1,4 @@
-"""Names in a field or column that is meant for names."""
+"""Names in a field or column that is meant for names, and Chinese names in running text."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,9 +21,12 @@ _NO_NAMES = vocabulary(
     test user customer admin varchar any not the tbd yes no"""
 )
 # The common surnames that seldom begin an everyday word.
-_CHINESE = (
-    r"[王李张刘陈杨赵吴周徐孙朱胡郭何罗郑梁谢宋唐韩冯邓曹彭曾肖董袁潘蒋蔡杜魏吕丁沈姚卢崔谭汪廖贾邹孟邱尹薛侯]\w\w?"
+_CHINESE_SURNAME = (
+    "[王李张刘陈杨赵吴周徐孙朱胡郭何罗郑梁谢宋唐韩冯邓曹彭曾肖董袁潘蒋蔡杜魏吕丁沈姚卢崔谭汪廖贾邹孟邱尹薛侯]"
 )
+_CHINESE = rf"{_CHINESE_SURNAME}\w\w?"
+_INTRODUCED = rf"(?:(?<=客户|用户|我叫|我是|病人|员工){_CHINESE_SURNAME}[一-鿿]{{1,2}}?(?=[的\W]|先生|女士|$))"
+_ADDRESSED = rf"{_CHINESE_SURNAME}[一-鿿]{{0,2}}?(?=先生|女士|小姐)"
 _UNSPACED = r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af·]"
 
 
@@ -33,6 +36,13 @@ def in_field(label: Label, text: str, start: int, end: int) -> Iterator[Span]:
     doubtful = BLANK in text[max(0, start - 2) : start]
     if found := _name_in(value, labels.POSSIBLE_NAME if doubtful else label):
         yield Span(start + found[0], start + found[1], PERSON)
+
+
+def in_chinese(text: str) -> Iterator[Span]:
+    """The tagger goes by capital letters, so these are known by "customer" before them or "Mr" after them."""
+    if not text.isascii() and compiled(_CHINESE_SURNAME).search(text):
+        for name in compiled(f"{_INTRODUCED}|{_ADDRESSED}").finditer(text):
+            yield Span(*name.span(), PERSON)
 
 
 @lru_cache(maxsize=4096)
@@ -52,7 +62,8 @@ def _name_in(value: str, label: Label) -> tuple[int, int] | None:
         return None  # "Customer: Taco Bell is fine" is a line of dialogue
     key = "name: "
     spans = names_tagger().find(key + match[1].title())
-    if not spans or spans[0].start != len(key):
+    missed_words = (key + match[1])[len(key) : spans[0].start].split() if spans else []
+    if not spans or not all(map(names_tagger().may_be_name, missed_words)):
         return None
     length = spans[-1].end - len(key)
     if label is labels.POSSIBLE_NAME and (" " not in match[1][:length] or match[1][length:].count(" ") > 1):

@@ -1,7 +1,9 @@
 """Values under a column header: delimited text, Markdown, HTML tables and SQL inserts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice
 
+from toolscreen_detectors.json_layout import Node
 from toolscreen_detectors.pii import labels, values
 from toolscreen_detectors.pii.labels import Label
 from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled
@@ -9,7 +11,12 @@ from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled
 LONGEST_HEADER_ROW = 8000
 LONGEST_HEADER = 48
 LONGEST_CELL = 200
+LONGEST_SQL_VALUE = 100_000
 MOST_PIECES_BEFORE_ROWS = 40
+ROWS_THAT_SETTLE_A_COLUMN = 30
+
+_HTML_CELL_OR_END = r"(?i)<t[dh]\b[^<>]*+>(?:\s++|<(?!/|t[adhr])[^<>]*+>)*+([^<]*+)|</tr|</?table"
+_SQL_VALUE = r"\s*+(?:N?'((?:[^']|'')*+)'|\"([^\"]*+)\"|((?:[^,()']|\([^()]*+\))*+))[^,()']*+(,|\)\s*+,?\s*+)"
 
 Cell = tuple[int, int]
 Columns = Sequence[Label | None]
@@ -19,10 +26,30 @@ def _columns(text: str, cells: Sequence[Cell]) -> Columns:
     return [labels.label_of(text[start:end]) if end - start <= LONGEST_HEADER else None for start, end in cells]
 
 
-def _under(columns: Columns, text: str, cells: Sequence[Cell]) -> Iterator[Span]:
-    for label, (start, end) in zip(columns, cells, strict=False):
-        if label and start < end:
-            yield from values.in_field(label, text, start, min(end, start + LONGEST_CELL))
+def _under(columns: Columns, text: str, rows: Iterator[Sequence[Cell]]) -> Iterator[Span]:
+    first_rows = list(islice(rows, ROWS_THAT_SETTLE_A_COLUMN))
+    settled = [
+        _settled(label, text, [row[at] for row in first_rows if at < len(row)]) for at, label in enumerate(columns)
+    ]
+    for row in chain(first_rows, rows):
+        for label, cell in zip(settled, row, strict=False):
+            if label:
+                yield from _in_cell(label, text, cell)
+
+
+def _settled(label: Label | None, text: str, cells: Sequence[Cell]) -> Label | None:
+    """A column called `name` in which most cells are people's names holds names throughout, Hope Park included."""
+    if label is None or label not in (labels.LIKELY_NAME, labels.POSSIBLE_NAME):
+        return label
+    names = sum(any(_in_cell(label, text, cell)) for cell in cells)
+    return labels.SURE_NAME if names > 0.6 * len(cells) else label
+
+
+def _in_cell(label: Label, text: str, cell: Cell) -> Iterator[Span]:
+    start, end = cell[0], min(cell[1], cell[0] + LONGEST_CELL)
+    return (
+        span._replace(end=min(span.end, end)) for span in values.in_field(label, text, start, end) if span.start < end
+    )
 
 
 def _row(text: str, position: int, delimiter: str) -> tuple[list[Cell], int]:
@@ -56,56 +83,58 @@ def delimited(page: Page, end: int) -> Iterator[Span]:
     if delimiter not in line.strip() or compiled(r"[={}<>]|[,;(]\s*$|\w\(").search(line):
         return
     headers, position = _row(text, start, delimiter)
-    cells, following = _row(text, position, delimiter)
-    if len(cells) != len(headers) or not any(columns := _columns(text, headers)):
-        return
-    # A short or long row is still read, as a spreadsheet would; the table ends at a line without a delimiter.
+    if len(_row(text, position, delimiter)[0]) == len(headers) and any(columns := _columns(text, headers)):
+        yield from _under(columns, text, _delimited_rows(page, position, delimiter))
+
+
+def _delimited_rows(page: Page, position: int, delimiter: str) -> Iterator[list[Cell]]:
+    """A short or long row is still read, as a spreadsheet would; the table ends at a line without a delimiter."""
+    cells, position = _row(page.text, position, delimiter)
     while len(cells) > 1:
-        yield from _under(columns, text, cells)
-        page.read_to["delimited"] = following
-        cells, following = _row(text, following, delimiter)
+        page.read_to["delimited"] = position
+        yield cells
+        cells, position = _row(page.text, position, delimiter)
 
 
 def _html(page: Page, end: int) -> Iterator[Span]:
-    text = page.text
-    if end <= page.read_to.get("html", 0):
-        return
-    closing = compiled(r"(?i)</table|<table").search(text, end)
-    stop = page.read_to["html"] = closing.start() if closing else len(text)
-    columns: Columns | None = None
+    rows = _html_rows(page.text, end)
+    if any(columns := _columns(page.text, next(rows, []))):
+        yield from _under(columns, page.text, rows)
+
+
+def _html_rows(text: str, position: int) -> Iterator[list[Cell]]:
     cells: list[Cell] = []
-    for tag in compiled(r"(?i)<t[dh]\b[^<>]*+>(?:\s++|<(?!/|t[dhr])[^<>]*+>)*+([^<]*+)|</tr").finditer(text, end, stop):
+    for tag in compiled(_HTML_CELL_OR_END).finditer(text, position):
         if tag[1] is not None:
             cells.append((tag.start(1), tag.start(1) + len(tag[1].rstrip())))
             continue
-        if columns is None:
-            if not any(columns := _columns(text, cells)):
-                return
-        else:
-            yield from _under(columns, text, cells)
+        yield cells
+        if tag[0].lower() != "</tr":
+            return
         cells = []
 
 
 def _sql(page: Page, end: int) -> Iterator[Span]:
-    text = page.text
-    insert = compiled(r"(?i)[^()]{1,200}+\(([^()]{1,4000}+)\)\s*+values\s*+").match(text, end)
-    if not insert or end <= page.read_to.get("sql", 0):
-        return
-    columns = _columns(text, [name.span() for name in compiled(r"[^,]+").finditer(text, *insert.span(1))])
-    value = compiled(r"\s*+(?:N?'((?:[^']|'')*+)'|\"([^\"]*+)\"|((?:[^,()']|\([^()]*+\))*+))[^,()']*+(,|\)\s*+,?\s*+)")
-    position = insert.end()
-    while any(columns) and text.startswith("(", position):
+    insert = compiled(r"(?i)[^()]{1,200}+\(([^()]{1,4000}+)\)\s*+values\s*+").match(page.text, end)
+    if insert and end > page.read_to.get("sql", 0):
+        headers = [name.span() for name in compiled(r"[^,]+").finditer(page.text, *insert.span(1))]
+        if any(columns := _columns(page.text, headers)):
+            yield from _under(columns, page.text, _sql_rows(page, insert.end()))
+
+
+def _sql_rows(page: Page, position: int) -> Iterator[list[Cell]]:
+    while page.text.startswith("(", position):
         cells, position = [], position + 1
-        while match := value.match(text, position, position + 100_000):
-            cells.append(max(match.span(1), match.span(2), match.span(3)))
-            position = match.end()
-            if match[4] != ",":
+        while value := compiled(_SQL_VALUE).match(page.text, position, position + LONGEST_SQL_VALUE):
+            cells.append(max(value.span(1), value.span(2), value.span(3)))
+            position = value.end()
+            if value[4] != ",":
                 break
         page.read_to["sql"] = position
-        yield from _under(columns, text, cells)
+        yield cells
 
 
-def _json_rows(page: Page, end: int) -> Iterator[Span]:
+def _json(page: Page, end: int) -> Iterator[Span]:
     """A list of column names, then lists of values, as database tools return them."""
     layout = page.document.layout
     if layout is None or end <= page.read_to.get("json", 0):
@@ -120,18 +149,21 @@ def _json_rows(page: Page, end: int) -> Iterator[Span]:
         last += 1
     headers = [page.extent(page.document.field(piece)) for piece in range(first, last + 1)]
     page.read_to["json"] = headers[-1][1] + 1
-    columns, rows = _columns(page.text, headers), None
-    for piece in range(last + 1, len(nodes)) if any(columns) else ():
-        row = nodes[piece]
-        if rows is None and row.bracket == "[" and row.parent and row.parent.bracket == "[":
-            rows = row.parent
-        if rows is None and piece < last + MOST_PIECES_BEFORE_ROWS:
-            continue
-        if rows is None or row.parent is not rows:
+    if any(columns := _columns(page.text, headers)):
+        yield from _under(columns, page.text, _json_rows(page, nodes, last + 1))
+
+
+def _json_rows(page: Page, nodes: Sequence[Node], first: int) -> Iterator[list[Cell]]:
+    table = None
+    for row, pieces in groupby(range(first, len(nodes)), key=nodes.__getitem__):
+        if table is None and row.bracket == "[" and row.parent and row.parent.bracket == "[":
+            table = row.parent
+        if table is not None and row.parent is table:
+            cells = [page.extent(page.document.field(piece)) for piece in pieces]
+            page.read_to["json"] = cells[-1][1] + 1
+            yield cells
+        elif table is not None or next(pieces) > first + MOST_PIECES_BEFORE_ROWS:
             return
-        cell = page.extent(page.document.field(piece))
-        page.read_to["json"] = cell[1] + 1
-        yield from _under(columns[layout.positions[piece] :], page.text, [cell])
 
 
 _HEADER = (
@@ -142,7 +174,7 @@ _BEFORE_DELIMITER = rf"{_HEADER} ?\w*\"?(,\S|, [\w ]+,|;\S|\t| *\||  )"
 _LAST_IN_ROW = rf"[,;\t] ?\"?(\w+[ _])?{_HEADER}( ?\w+)?\"?\r?\n"
 RULES = [
     Rule(rf"(?i){_BEFORE_DELIMITER}|{_LAST_IN_ROW}", delimited),
-    Rule(rf"(?i)(^|\n)(\w+[ _])?{_HEADER}\w*\n", _json_rows),
+    Rule(rf"(?i)(^|\n)(\w+[ _])?{_HEADER}\w*\n", _json),
     Rule(r"(?i)<table", _html),
     Rule(r"(?i)insert into ", _sql),
 ]

@@ -138,6 +138,8 @@ def _joins(parts: list[str], last: int, following: int) -> bool:
     if following - last > 6:
         return False
     between = "".join(parts[last + 1 : following])
+    if between == "+":  # a space in a URL
+        return True
     if between in (". ", "."):
         return len(parts[last]) == 1
     words_between = between.split(" ")
