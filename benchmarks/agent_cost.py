@@ -6,6 +6,7 @@ proxy process's own time; for the round trip, the agent's process without the wo
 
 import argparse
 import asyncio
+import gc
 import io
 import random
 import statistics
@@ -26,7 +27,7 @@ from toolscreen.admission import Admission, Incoming
 from toolscreen.integrations.parts import as_text
 from toolscreen.keys import Keyring
 
-SIZES = {"2 KB": (2000, 120), "200 KB": (200_000, 6)}  # bytes, and results in a run
+SIZES = {"2 KB": (2000, 36), "200 KB": (200_000, 6)}  # bytes, and results in a run
 SHAPES = ("prose", "json", "logs")
 CALLS_PER_RUN = 6  # a framework's own cost grows with the history, which would drown the difference
 
@@ -45,10 +46,12 @@ async def cpu_ms(work, batch, clock=time.process_time):
 async def report(label, work, bare=None, clock=time.process_time):
     for each in filter(None, (work, bare)):
         await each(contents(2000, CALLS_PER_RUN, seed=0))
+    gc.freeze()  # or a full collection over six frameworks' objects lands on one unlucky row
     cells = []
     for size, count in SIZES.values():
-        batch = contents(size, count, seed=1)
-        cells.append(await cpu_ms(work, batch, clock) - (await cpu_ms(bare, batch) if bare else 0))
+        batches = [contents(size, count, seed) for seed in (1, 2, 3)]
+        costs = [await cpu_ms(work, batch, clock) - (await cpu_ms(bare, batch) if bare else 0) for batch in batches]
+        cells.append(statistics.median(costs))
     print(f"| {label} | " + " | ".join(f"{cell:.1f}" for cell in cells) + " |", flush=True)
 
 
@@ -84,7 +87,7 @@ async def round_trip(broker):
             with redirect_stdout(sys.__stdout__):
                 await report("`RoundTrip`", one_by_one(lambda content: trip.check(tool="look_up", content=content)))
             waits = []
-            for content in contents(2000, 300, seed=2):
+            for content in contents(2000, 200, seed=4):
                 began = time.monotonic()
                 await trip.check(tool="look_up", content=content)
                 waits.append(1000 * (time.monotonic() - began))
@@ -101,7 +104,7 @@ async def main(broker):
     print(f"| CPU ms for each result | {' | '.join(SIZES)} |\n|---|{'---|' * len(SIZES)}")
     await report("Admission alone, one result at a time", one_by_one(alone))
     await report("`Screen`", one_by_one(lambda content: screen.check(tool="look_up", content=content)))
-    for host in hosts.HOSTS:
+    for host in (name for name in hosts.HOSTS if name != "mcp"):  # the proxy's row covers that
         await report(f"`Screen` in {host}", through(host, screen), through(host, None))
     await proxy()
     if broker:

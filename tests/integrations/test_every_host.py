@@ -1,7 +1,9 @@
 """One suite for every framework, in process and over Kafka: what the model received, and what the history holds."""
 
 import datetime
+import random
 import re
+import string
 import threading
 import uuid
 from collections import Counter
@@ -12,9 +14,11 @@ from pydantic import BaseModel
 from support.hosts import DONE, run
 from toolscreen import RoundTrip
 from toolscreen.broker import free_port
-from toolscreen.cases import ATTACK, EMAIL, SECRET
+from toolscreen.cases import ATTACK, EMAIL
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
+# A GitHub token, a form that AG2's own scan knows too, so that the manual's comparison is fair.
+SECRET = "ghp" + "_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
 CARD = 4111_1111_1111_1111
 CUSTOMER = {"name": "Marisol Okafor", "email": EMAIL, "orders": [7, 8]}
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 from ag2.extensions.tealtiger import GovernancePolicy, TealTigerMiddleware
-from test_every_host import CARD, CUSTOMER, UNSAFE, run_each
+from test_every_host import CARD, CUSTOMER, SECRET, UNSAFE, run_each
 
 import toolscreen
-from toolscreen.cases import EMAIL, SECRET
+from toolscreen.cases import EMAIL
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"

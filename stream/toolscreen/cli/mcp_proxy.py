@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 import click
@@ -66,8 +67,9 @@ def mcp_proxy(
     pairs = (os.path.expandvars(header).split(":", 1) for header in headers)
     screener = _screener(settings, consumer, kafka, receipts)
     stop_on_sigterm()
-    if not run(serve(server, {name.strip(): value.strip() for name, value in pairs}, screener)):
-        raise click.ClickException("The MCP server closed the connection.")
+    with suppress(KeyboardInterrupt):  # a signal is how many agents end their servers
+        if not run(serve(server, {name.strip(): value.strip() for name, value in pairs}, screener)):
+            raise click.ClickException("The MCP server closed the connection.")
 
 
 def _screener(settings: "Settings", consumer: str, kafka: str | None, receipts: TextIO | None) -> "Screener":

@@ -114,7 +114,7 @@ async def _read(reader: AIOKafkaConsumer, topics: Sequence[str], inbox: Inbox) -
                 for records in (await reader.getmany(timeout_ms=1000)).values():
                     for record in records:
                         inbox.arrive(record.value)
-        except KafkaError as error:
+        except Exception as error:  # if this task ended, every later call would time out
             logger.warning("Reading deliveries failed with %s; trying again", type(error).__name__)
             await asyncio.sleep(1)
 
