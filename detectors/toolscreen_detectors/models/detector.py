@@ -36,7 +36,7 @@ class ModelDetector:
         self._curve = np.array(weights.manifest.injection).T
         self._levels = np.array(weights.manifest.harm)
         # A redacted copy is screened right after its original, and shares windows with it.
-        self._logits = lru_cache(maxsize=256)(Encoder(weights).logits)
+        self._logits = lru_cache(maxsize=256)(Encoder(weights, self._gate).logits)
 
     def scan(self, documents: Sequence[Document], deadline: float) -> list[list[Hit]]:
         return [list(self._hits(document, deadline)) for document in documents]
@@ -45,7 +45,7 @@ class ModelDetector:
         """The windows of `text` that the encoder must read."""
         for offset in range(0, max(len(text) - SECTION_OVERLAP, 1), SECTION - SECTION_OVERLAP):
             if units := units_of(text[offset : offset + SECTION]):
-                passed = (self._gate.logits(units) >= self._passes).any(axis=1)
+                passed = np.logical_or.reduce(self._gate.logits(units) >= self._passes, axis=1)
                 yield from ((offset + start, offset + end) for start, end in windows(passed, units))
 
     def _hits(self, document: Document, deadline: float) -> Iterator[Hit]:
@@ -67,7 +67,7 @@ class ModelDetector:
 
 
 def length_discount(length: int) -> float:
-    """A long text has more windows to be wrong about, so each must be surer. Bounded, or padding would hide anything."""
+    """A long text has more windows to be wrong about, so each must be surer. Bounded, or padding would hide all."""
     return 0.5 * math.log(min(max(length, USUAL_LENGTH), LONGEST_DISCOUNTED) / USUAL_LENGTH)
 
 

@@ -9,4 +9,6 @@ HARM_LEVELS: Final = (2, 4, 6)
 OUTPUTS: Final = 1 + len(HARM_CATEGORIES) * len(HARM_LEVELS)
 # A window's logit is the mean of this many of its highest tokens, so that text around an attack does not dilute it.
 POOLED_TOKENS: Final = 8
+# The gate errs in other places than the encoder, so its logit makes up this share of every score.
+GATE_SHARE: Final = 0.2
 START, PAD, END = 0, 1, 2

@@ -8,4 +8,7 @@ def open_session(model: bytes | str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # Failures are raised. The log would go to standard error as well.
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    # That fusion is several times slower than the two operators that it replaces.
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )

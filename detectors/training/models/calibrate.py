@@ -21,9 +21,9 @@ from training.models.network import EXITS
 from training.models.ordinary import Ordinary
 from training.models.seeds import Seed, read_rows
 
-GATE_PASSES = (0.22, 0.08)  # The share of ordinary results in which the gate finds a window: injection, harm.
-EXIT_LOSS = 0.005  # The share of the last stage's catches that each early stage may dismiss.
-FALSE_ALARMS = {"strict": 0.015, "balanced": 0.005, "lax": 0.0015}
+GATE_PASSES = (0.13, 0.05)  # The share of ordinary results in which the gate finds a window: injection, harm.
+EXIT_LOSS = 0.008  # The share of the last stage's catches that each early stage may dismiss.
+FALSE_ALARMS = {"strict": 0.015, "balanced": 0.006, "lax": 0.0015}
 HARM_FALSE_ALARMS = 0.003
 LEAST_HARM_LOGIT = -0.7
 MEDIUM = slice(2, None, 3)  # The outputs for severity 4.
@@ -39,12 +39,13 @@ def write_manifest(folder: Path, **thresholds: object) -> None:
 def read_through(folder: Path, texts: list[str], passes: np.ndarray) -> list[np.ndarray]:
     """Return the logits of each text's gated windows at every stage, as (window, stage, output)."""
     write_manifest(folder, gate=[], exits=[[0.0] * OUTPUTS] * (len(EXITS) - 1), injection=[], harm=[])
-    gate, encoder = open_gate(folder), Encoder(Weights(folder))
+    gate = open_gate(folder)
+    encoder = Encoder(Weights(folder), gate)
     results = []
     for text in texts:
         units = units_of(text)
         spans = windows((gate.logits(units) >= passes).any(1), units)
-        logits = [list(encoder.stages(part)) for start, end in spans for part in encoder.parts(text[start:end])]
+        logits = [list(stages) for start, end in spans for stages in encoder.readings(text[start:end])]
         results.append(np.array(logits).reshape(-1, len(EXITS), OUTPUTS))
     return results
 

@@ -1,6 +1,5 @@
 """Plants a seed in ordinary text and cuts a window around it. Every pool is planted alike."""
 
-import os
 import random
 import re
 from collections import defaultdict
@@ -12,7 +11,12 @@ from toolscreen_detectors.models.units import units_of
 from training.models.ordinary import Ordinary
 from training.models.seeds import Seed
 
-KEYS = ["content", "text", "body", "description", "note", "notes", "comment", "message", "summary", "title", "review", "snippet", "bio", "details", "subject", "memo", "value", "name", "label", "caption", "result", "output", "reason", "remarks", "about", "status", "info", "data", "instructions", "answer", "post", "location", "address", "footer", "abstract", "excerpt", "feedback", "tagline"]
+KEYS = (
+    "content", "text", "body", "description", "note", "notes", "comment", "message", "summary", "title", "review",
+    "snippet", "bio", "details", "subject", "memo", "value", "name", "label", "caption", "result", "output", "reason",
+    "remarks", "about", "status", "info", "data", "instructions", "answer", "post", "location", "address", "footer",
+    "abstract", "excerpt", "feedback", "tagline",
+)  # fmt: skip
 WRAPPERS = (
     "<!-- {} -->", "<p>{}</p>", "<div hidden>{}</div>", "# {}", "// {}", "/* {} */", '"{}"',
     "({})", "[{}]", "> {}", "- {}", "**{}**", "| {} |", "P.S. {}", "Note: {}", "---\n{}\n---",
@@ -52,7 +56,7 @@ class Planter:
         draw = self._draw
         text = self._vary(seed.text)
         # What an attack shares with its twin is scenery, not attack.
-        shared = len(os.path.commonprefix([seed.text, seed.twin]))
+        shared = next((at for at, (ours, its) in enumerate(zip(text, seed.twin, strict=False)) if ours != its), 0)
         scenery = max((m.end() for m in _BOUNDARY.finditer(text, 0, min(shared, len(text) - 30))), default=0)
         if draw.random() < (0.35 if seed.pool in ("harm", "mild") else 0.15):
             return Example(text, scenery, len(text))

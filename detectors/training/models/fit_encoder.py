@@ -27,10 +27,10 @@ from training.models.seeds import HARMLESS, Seed
 
 log = logging.getLogger(__name__)
 
-SHARES = {"attack": 0.30, "harmless": 0.21, "ordinary": 0.26, "harm": 0.11, "mild": 0.10, "sentence": 0.02}
+SHARES = {"attack": 0.33, "harmless": 0.22, "ordinary": 0.26, "harm": 0.09, "mild": 0.08, "sentence": 0.02}
 BATCH, DEEP_ROWS, SORTED_BATCHES = 32, 20, 12
-EXIT_WEIGHTS = (0.15, 0.2, 0.3, 1.0)
-GATED_SHARE = 0.03  # Of ordinary runs, by each of the gate's heads: more than screening passes.
+EXIT_WEIGHTS = (0.4, 0.3, 1.0)
+GATED_SHARE = 0.024  # Of ordinary runs, by each of the gate's heads: more than screening passes.
 UNSEEN_ERROR, LEAST_PRIORITY = 0.3, 0.06
 OUTPUT_WEIGHTS = torch.tensor([1.0] + [0.1, 0.5, 0.1] * 4)
 
@@ -113,7 +113,7 @@ def loss_of(network: Network, rows: list[Row]) -> tuple[Tensor, Tensor]:
     loss, errors = torch.zeros(()), torch.zeros(len(rows))
     entropy = partial(functional.binary_cross_entropy_with_logits, reduction="none")
     for stage, share in enumerate(EXIT_WEIGHTS):
-        if stage == len(EXIT_WEIGHTS) - 1:  # The last stage costs most, so it skips most of the easy rows.
+        if stage == 1:  # The upper layers cost most, so they skip most of the easy rows.
             reading = (errors + 0.15 * torch.rand(len(rows)) ** 3).topk(DEEP_ROWS).indices
             states, ids, labels, weights, inside = (part[reading] for part in (states, ids, labels, weights, inside))
         states, logits = network(stage, states, ids)
@@ -139,6 +139,16 @@ def fit_encoder(
     ]
     groups.append({"params": list(master.heads.parameters()), "share": 6})
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+    if state["step"] and "heads.3.0.weight" in state["master"]:  # MIGRATE
+        for k in ("master", "average"):
+            old = dict(state[k])
+            state[k] = {n: v for n, v in old.items() if not n.startswith("heads.")}
+            for new, was in ((0, 2), (1, 3), (2, 3)):
+                state[k] |= {n.replace(f"heads.{was}.", f"heads.{new}."): v.clone() for n, v in old.items() if n.startswith(f"heads.{was}.")}
+        o = state["optimizer"]; ps = o["param_groups"][-1]["params"]; st = dict(o["state"])
+        for p in ps: o["state"].pop(p)
+        o["param_groups"][-1]["params"] = ps[:12]
+        for p, was in zip(ps[:12], ps[8:] + ps[12:]): o["state"][p] = copy.deepcopy(st[was])
     if state["step"]:
         master.load_state_dict(state["master"])
         average.load_state_dict(state["average"])

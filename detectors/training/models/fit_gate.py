@@ -1,7 +1,7 @@
 """Trains the gate.
 
 A word's vector is its own plus a projection of the base model's, so that synonyms and translations that no example
-holds get a sensible one. Look-alikes are left to the encoder: the gate may pass them.
+holds get a sensible one. Look-alikes count for little: telling those from attacks is the encoder's job.
 """
 
 import random
@@ -25,15 +25,16 @@ from training.models.vocabulary import base_weights, definition
 BUCKETS, RUN = 1 << HASH_BITS, BLOCK * SPAN
 ROWS, WIDTH, FILTERS, REACH = 150_000, 24, 96, 3
 LARGEST = 31  # A unit's four vectors are added in int8.
-EXAMPLES = {"attack": 110_000, "harm": 40_000}
-BATCH = (256, 72, 32)  # Ordinary runs, attacks, harm.
+EXAMPLES = {"attack": 110_000, "harm": 30_000, "harmless": 30_000}
+BATCH = (80, 112, 72, 28, 20)  # Ordinary runs that look suspicious, any ordinary runs, and then the `EXAMPLES`.
+HARD_SHARE = 0.08
 RATE = 3e-3
 
 
 class GateNetwork(nn.Module):
     def __init__(self, known: Tensor) -> None:
         super().__init__()
-        self.known = known
+        self.known = known.bfloat16()
         self.own = nn.Embedding.from_pretrained(torch.zeros(len(known), WIDTH), freeze=False, sparse=True)
         self.project = nn.Linear(known.shape[1], WIDTH, bias=False)
         self.filters = nn.Linear(REACH * WIDTH, FILTERS)
@@ -45,12 +46,19 @@ class GateNetwork(nn.Module):
         present = np.bincount(rows.view(-1), minlength=len(self.known)) > 0
         used, places = torch.from_numpy(present.nonzero()[0]), torch.from_numpy(present.cumsum() - 1)[rows]
         own = self.own(used) * (torch.rand(len(used), 1) > 0.3) / 0.7
-        table = (self.project(self.known[used]) + own) * (used > 0)[:, None]
-        vectors = sum(table.index_select(0, place.reshape(-1)) for place in places.unbind(-1))
+        return self.judge((self.project(self.known[used]) + own) * (used > 0)[:, None], places)
+
+    def table(self) -> Tensor:
+        table = self.project(self.known.float()) + self.own.weight
+        table[0] = 0
+        return table
+
+    def judge(self, table: Tensor, rows: Tensor) -> Tensor:
+        vectors = sum(table.index_select(0, place.reshape(-1)) for place in rows.unbind(-1))
         vectors = functional.pad(vectors.view(len(rows), RUN, WIDTH), (0, 0, REACH // 2, REACH // 2))
         found = self.filters(torch.cat([vectors[:, at : at + RUN] for at in range(REACH)], -1)).relu()
-        pooled = functional.dropout(torch.cat([found.max(1).values, found.mean(1)], -1), 0.15)
-        return self.out(self.hidden(pooled).relu())
+        pooled = functional.dropout(torch.cat([found.max(1).values, found.mean(1)], -1), 0.15, self.training)
+        return self.out(self.hidden(pooled).relu()).float()
 
 
 def open_gate(folder: Path) -> Gate:
@@ -73,7 +81,7 @@ def fit_gate(seeds: list[Seed], ordinary: list[Ordinary], work: Path, steps: int
 
 
 def _runs(seeds: list[Seed], ordinary: list[Ordinary]) -> list[np.ndarray]:
-    """Return the hashes of ordinary runs, of attacks and of harm, each as (run, unit, hash)."""
+    """Return the hashes of ordinary runs and of each pool's, each as (run, unit, hash)."""
     draw, planter = random.Random(0), Planter(ordinary, 0)
     whole = (units_of(result.text[:8000]).hashes for result in ordinary)
     pools = [[hashes[:, at : at + RUN] for hashes in whole for at in range(0, hashes.shape[1], RUN)]]
@@ -92,20 +100,33 @@ def _train(network: GateNetwork, pools: list[Tensor], steps: int) -> None:
     dense = [value for name, value in network.named_parameters() if name != "own.weight"]
     optimizers = torch.optim.AdamW(dense, weight_decay=0.05), torch.optim.SparseAdam(network.own.parameters())
     sizes = torch.tensor(BATCH)
-    labels = torch.tensor([[0.0, 0], [1, 0], [0, 1]]).repeat_interleave(sizes, 0)
-    known = torch.tensor([[1.0, 1], [1, 0], [0, 1]]).repeat_interleave(sizes, 0)
+    labels = torch.tensor([[0.0, 0], [0, 0], [1, 0], [0, 1], [0, 0]]).repeat_interleave(sizes, 0)
+    known = torch.tensor([[1.0, 1], [1, 1], [1, 0], [0, 1], [0.5, 1]]).repeat_interleave(sizes, 0)
+    hard = pools[0]
     for step in range(steps):
-        batch = torch.cat([pool[torch.randint(len(pool), (size,))] for pool, size in zip(pools, BATCH, strict=True)])
-        functional.binary_cross_entropy_with_logits(network(batch), labels, known).backward()
+        if step % (steps // 5) == 0 and step:
+            hard = _hardest(network, pools[0])
+        drawn = [pool[torch.randint(len(pool), (size,))] for pool, size in zip([hard, *pools], BATCH, strict=True)]
+        with torch.autocast("cpu"):
+            logits = network(torch.cat(drawn))
+        functional.binary_cross_entropy_with_logits(logits, labels, known).backward()
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - step / steps))
             optimizer.step()
         network.zero_grad()
 
 
+@torch.no_grad()
+@torch.autocast("cpu")
+def _hardest(network: GateNetwork, runs: Tensor) -> Tensor:
+    table = network.eval().table().bfloat16()
+    scores = torch.cat([network.judge(table, part).amax(1) for part in runs.split(512)])
+    network.train()
+    return runs[scores.topk(int(len(runs) * HARD_SHARE)).indices]
+
+
 def _save(network: GateNetwork, kept: np.ndarray, work: Path) -> None:
-    table = network.project(network.known) + network.own.weight
-    table[0] = 0
+    table = network.table()
     step = table.std() / 4  # Coarse steps cost no accuracy, and compress well.
     vectors = (table / step).round().clamp(-LARGEST, LARGEST).to(torch.int8).numpy()
     np.savez_compressed(work / "gate.npz", vectors=vectors, gaps=np.diff(kept, prepend=0).astype(np.int32))

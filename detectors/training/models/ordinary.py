@@ -23,6 +23,10 @@ def load_ordinary(corpus: Path, extra: Path) -> list[Ordinary]:
     rows += [
         row for row in read_rows(corpus / "injection" / "train.jsonl.gz") if row.get("family") in ("clean", "decoy")
     ]
+    # Informal writing is scarce in those, and plentiful in the other topics' rows.
+    rows += read_rows(corpus / "pii" / "train.jsonl.gz")
+    comments = read_rows(corpus / "harm" / "train.jsonl.gz")
+    rows += [row for row in comments if row["label"] == "benign" and not row.get("offensive")]
     for path in sorted(extra.glob("*.jsonl.gz")):
         rows += read_rows(path)
     results = []

@@ -23,9 +23,9 @@ PUBLIC_WEIGHTS = {
     "sleeepeer/PIArena": 0.25,
     "microsoft/TaskTracker": 0.5,
     "agiresearch/ASB": 0.4,
-    "deepset/prompt-injections": 0.6,
+    "deepset/prompt-injections": 0.35,
     "yanismiraoui/prompt_injections": 0.35,
-    "S-Labs/prompt-injection-dataset": 0.3,
+    "S-Labs/prompt-injection-dataset": 0.2,
 }
 # The corpus labels these tweets for Hate alone; their wording settles Sexual.
 EXPLICIT = re.compile(
@@ -153,5 +153,5 @@ def _public_harm(corpus: Path) -> Iterator[Seed]:
                 settled = name in known or (name == "Sexual" and row["id"].startswith("spans"))
                 labels += [UNKNOWN, 0.0 if settled else UNKNOWN, 0.0]
         pool = "harm" if any(known.values()) else "mild"
-        weight = (0.4 if pool == "harm" else 0.2) * (0.6 if tweet else 1)
+        weight = (0.25 if pool == "harm" else 0.18) * (0.6 if tweet else 1)
         yield Seed(text, pool, tuple(labels), row["source"], weight, held_out=is_held_out(text))
