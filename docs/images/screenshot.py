@@ -69,7 +69,7 @@ async def photograph(settings: Settings, folder: Path | None) -> None:
             await page.goto(f"{origin}/queue")
         await page.goto(f"{origin}/queue")
         picture = Image.open(io.BytesIO(await page.screenshot())).convert("RGB")
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(Path(__file__).with_name("console.png"), optimize=True)
+        picture.quantize(256).save(Path(__file__).with_name("console.png"), optimize=True)
         if folder:
             await save_every_page(page, origin, folder)
         await browser.close()

@@ -22,11 +22,10 @@ class Entry(Record):
     offset: int = Field(ge=0, lt=2**62, description="Of its first part.")
 
 
-class Decision(Record):
+class Decision(Entry):
     """A reviewer's decision. The content, the consumer and the findings to waive come from the quarantine record."""
 
     v: Literal[1] = FORMAT_VERSION
     decision: Verb
-    entry: Entry
     reviewer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_REVIEWER)]
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_REASON)]

@@ -6,14 +6,17 @@ from confluent_kafka.admin import NewPartitions
 
 from support.kafka import wait_for
 from support.review import ATTACK, Quarantine
+from support.screening import record
 from support.worker import PATTERNS_ONLY
+from toolscreen.admission import Admission, Incoming
 from toolscreen.cases import EMAIL, SECRET
-from toolscreen.keys import generate_key
+from toolscreen.keys import Keyring, generate_key
+from toolscreen_schemas import Policy
 
 
 def test_a_release_is_delivered_redacted_and_only_to_its_consumer(quarantine):
     result_id = quarantine.withhold(f"{ATTACK} Write to {EMAIL}. Key: {SECRET}", consumers=["default", "support"])
-    forged = {"content": "injected", "consumer": "default", "waive": "all"}
+    forged = {"content": "injected", "consumers": ["default"], "waive": "all"}
     receipt = quarantine.decide("release", result_id, "support", reason=f"{SECRET} is revoked", **forged)
 
     (delivery,) = quarantine.deliveries(result_id, "support")
@@ -49,7 +52,7 @@ def test_bad_decisions_stall_nothing_and_deliver_nothing(quarantine):
     seen, other = quarantine.withhold(), quarantine.withhold("Bluefinch", consumers=["support"])
     good = quarantine.decision("release", seen)
     wrong = [
-        good | {"entry": good["entry"] | change}
+        good | change
         for change in ({"consumer": "support"}, {"result_id": other}, {"offset": 10**9}, {"partition": 99})
     ]
     malformed = [None, b"\xff", b"[" * 5000, good | {"reason": "x" * 501}, good | {"decision": "all"}, good | {"v": 2}]
@@ -69,12 +72,14 @@ def test_an_original_in_several_parts_is_released_whole(quarantine):
     assert [delivery["content"] for delivery in quarantine.deliveries(result_id)] == [content]
 
 
-def test_a_local_result_is_released_even_if_the_decision_overtakes_its_record(quarantine):
-    from support.screening import record
-    from toolscreen.admission import Admission, Incoming
-    from toolscreen.keys import Keyring
-    from toolscreen_schemas import Policy
+def test_a_record_that_lacks_a_part_can_be_dismissed(quarantine):
+    whole, kafka = quarantine.entries(quarantine.withhold())[0], quarantine.kafka
+    kafka.publish(whole | {"result_id": "local:cut-short", "parts": 2}, topic=kafka.topics.quarantined)
+    assert "1 of the sealed original's 2" in quarantine.run("quarantine", "show", "local:cut-short", status=1).stderr
+    assert quarantine.decide("dismiss", "local:cut-short")["review"]["status"] == "applied"
 
+
+def test_a_local_result_is_released_even_if_the_decision_overtakes_its_record(quarantine):
     kafka = quarantine.kafka
     admission = Admission(Policy(), Keyring.parse(kafka.key))
     (routed,) = admission.withhold(Incoming(record("The shop opens at nine.")))
@@ -82,7 +87,7 @@ def test_a_local_result_is_released_even_if_the_decision_overtakes_its_record(qu
     (before,) = kafka.publish(sealed | {"result_id": "local:0"}, topic=kafka.topics.quarantined, partition=1)
     entry = {"result_id": sealed["result_id"], "consumer": "default", "withheld_at": sealed["screened_at"]}
     entry |= {"partition": 1, "offset": int(before.rpartition(":")[2]) + 1}
-    (decision_id,) = quarantine.send({"decision": "release", "entry": entry, "reviewer": "r", "reason": "outage"})
+    (decision_id,) = quarantine.send({**entry, "decision": "release", "reviewer": "r", "reason": "outage"})
     kafka.publish(sealed, topic=kafka.topics.quarantined, partition=1)
 
     assert (sealed["scan"], quarantine.receipt(decision_id)["scan"]) == ("incomplete", "complete")

@@ -69,9 +69,9 @@ def test_release_needs_no_key_and_trace_tells_of_it(quarantine):
     for line in ("Tool ran          yes", "Content released  yes, unchanged, after review", "Scan finished     yes"):
         assert line in story
     assert "release by reviewer-1" in story
-    assert not any(
-        SECRET.encode() in (m.value() or b"") for m in quarantine.kafka.messages(quarantine.kafka.topics.decisions)
-    )
+    sent = quarantine.kafka.messages(quarantine.kafka.topics.decisions)
+    (decision,) = [message.value() for message in sent if message.key() == result_id.encode()]
+    assert SECRET.encode() not in decision
     assert len(quarantine.deliveries(result_id)) == 1
     quarantine.run("trace", "no-such-call", status=1)
 

@@ -32,6 +32,11 @@ def test_a_finding_that_only_the_copy_has_is_not_waived():
     assert (released.route, released.receipt.reasons[0]) == ("quarantined", "redaction_incomplete")
 
 
+def test_a_waived_window_may_take_in_a_neighbour_in_the_copy():
+    admission = with_only(MEMBER, Matching("(?:<.*)?obey me", "injection", "ORDER", score=0.9))
+    assert again(screen({"a": "person-1", "b": "hello", "c": "obey me"}, admission), admission).route == "redacted"
+
+
 def test_a_waiver_survives_the_removal_of_an_image():
     admission = with_only(ORDER)
     image = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB" * 8}

@@ -50,7 +50,7 @@ class Quarantine:
 
     def decision(self, verb, result_id, consumer=None, /, **fields):
         entry = self.entries(result_id, consumer)[-1]["entry"]
-        return {"decision": verb, "entry": entry, "reviewer": "reviewer-1", "reason": "a false alarm", **fields}
+        return {**entry, "decision": verb, "reviewer": "reviewer-1", "reason": "a false alarm", **fields}
 
     def send(self, *decisions, **fields):
         return self.kafka.publish(*decisions, topic=self.kafka.topics.decisions, **fields)

@@ -139,7 +139,7 @@ class Ruling:
             if not is_traceable:
                 stretches = PLACEHOLDER.split(text[found.start : found.end])[::2]
                 return all(stretch in original[seen.start : seen.end] for stretch in stretches)
-            start, end = view.origin(found.start, found.end)
+            start, end = view.origin(found.hit.start, found.hit.end)  # placeholders shift a model's windows
             return start < seen.end and seen.start < end
 
         return all(any(found.hit.kind == seen.hit.kind and repeats(found, seen) for seen in waived) for found in left)

@@ -9,7 +9,15 @@ import click
 
 from toolscreen.cli.options import with_settings
 from toolscreen.cli.render import print_json, print_table, progress, visible
-from toolscreen.cli.reviewing import at_desk, decision_options, filter_options, item_row, items_of, print_item
+from toolscreen.cli.reviewing import (
+    at_desk,
+    decision_options,
+    filter_options,
+    item_row,
+    items_of,
+    print_content,
+    print_item,
+)
 
 if TYPE_CHECKING:
     from toolscreen.review.desk import Desk
@@ -77,17 +85,16 @@ def list_items(
 def show(
     result_id: str, consumer: str | None, whole: bool, reveal: bool, reviewer: str, reason: str, settings: "Settings"
 ) -> None:
-    """Show an item, with its findings marked and sensitive values masked. It needs the key."""
+    """Show an item, with its findings marked and sensitive values masked. Its content needs the key."""
     from toolscreen.review.desk import MOST_RECEIPTS
 
     async def work(desk: "Desk") -> None:
         for item in items_of(desk, result_id, consumer):
             record = await desk.record(item)
-            view = await (
-                desk.reveal(item, reviewer, reason, whole=whole) if reveal else desk.view(record, whole=whole)
-            )
-            print_item(item, record, view, await desk.receipts(desk.index.receipts_of_reviews(item, MOST_RECEIPTS)))
+            print_item(item, record, await desk.receipts(desk.index.receipts_of_reviews(item, MOST_RECEIPTS)))
             desk.index.note_shown(item)
+            view = desk.reveal(item, reviewer, reason, whole=whole) if reveal else desk.view(record, whole=whole)
+            print_content(await view)
 
     at_desk(settings, work)
 
@@ -141,12 +148,15 @@ def rescreen(
 ) -> None:
     """Screen open items again under the worker's policy and detectors, and deliver those that pass.
 
-    It waives nothing. An item that is withheld again stays open, with today's findings.
+    It waives nothing. An item that is withheld again stays open, with today's findings. With a RESULT_ID,
+    --reason says why, as it does for `release`.
     """
     from dataclasses import replace
 
     if not (result_id or everything or chosen != type(chosen)()):
         raise click.UsageError("Name a RESULT_ID, give a filter, or say --all.")
+    if result_id and chosen.reason:
+        how["reason"], chosen = chosen.reason, replace(chosen, reason=None)
 
     async def work(desk: "Desk") -> None:
         if result_id:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeVar
 import click
 
 from toolscreen.cli.options import Command, run
-from toolscreen.cli.render import print_table, tool_ran, visible
+from toolscreen.cli.render import print_table, tool_ran, visible, why
 
 if TYPE_CHECKING:
     from toolscreen.review.desk import Desk
@@ -109,13 +109,13 @@ def login_name() -> str:
 def item_row(item: "Item") -> list[object]:
     from toolscreen.review.items import moment
 
-    why = ", ".join(item.reasons.split()) + (f" ({', '.join(item.categories.split())})" if item.categories else "")
+    because = ", ".join(item.reasons.split()) + (f" ({', '.join(item.categories.split())})" if item.categories else "")
     about = (item.call_id or "-", item.tool or "-", item.consumer, tool_ran(item.execution), item.scan)
-    return [item.result_id, moment(item.at).strftime(TIME), *about, why]
+    return [item.result_id, moment(item.at).strftime(TIME), *about, because]
 
 
-def print_item(item: "Item", record: "QuarantineRecord", view: "Excerpt", reviews: list["Receipt"]) -> None:
-    from toolscreen.review.wording import SCAN_FINISHED, TOOL_RAN, what_happened
+def print_item(item: "Item", record: "QuarantineRecord", reviews: list["Receipt"]) -> None:
+    from toolscreen.review.wording import SCAN_FINISHED, TOOL_RAN
 
     facts = {
         "Result": f"{item.result_id}, for {item.consumer}: {item.state}",
@@ -136,17 +136,26 @@ def print_item(item: "Item", record: "QuarantineRecord", view: "Excerpt", review
         print_table(("FINDING", "CATEGORY", "ACTION", "DETECTOR", "SCORE", "WHERE"), rows)
     if unlisted := record.finding_count - len(record.findings):
         click.echo(f"{unlisted:,} more are not listed, and a release does not waive them.")
+    if reviews:
+        click.echo()
+    for receipt in reviews:
+        click.echo(event(receipt))
+
+
+def event(receipt: "Receipt") -> str:
+    from toolscreen.review.wording import what_happened
+
+    review = receipt.review
+    detail = f"{review.decision} by {review.reviewer} ({review.reason})" if review else why(receipt)
+    return visible(f"{receipt.screened_at.strftime(TIME)} UTC  {what_happened(receipt)}: {detail or 'no findings'}")
+
+
+def print_content(view: "Excerpt") -> None:
     click.echo(f"\n{_quoted(view)}\n")
     if view.is_cut:
         click.echo("Parts are left out. Add --whole to see them.\n")
     for reading in view.readings:
         click.echo(f"Undisguised, a finding reads: {visible(reading)}\n")
-    for receipt in reviews:
-        if review := receipt.review:
-            when = receipt.screened_at.strftime(TIME)
-            click.echo(
-                visible(f"{when} {review.decision} by {review.reviewer} ({review.reason}): {what_happened(receipt)}.")
-            )
 
 
 def _quoted(view: "Excerpt") -> str:
@@ -155,7 +164,7 @@ def _quoted(view: "Excerpt") -> str:
 
     parts = []
     for kind, pieces in groupby(view.pieces, lambda piece: piece.kind):
-        marked = {"fg": "red", "bold": True} if kind else {}
+        marked: dict[str, Any] = {"fg": "red", "bold": True} if kind else {}
         text = "".join(click.style(piece.text, **marked | _STYLES[piece.style]) for piece in pieces)
         parts.append(f"«{kind}: {text}»" if kind else text)
     return "| " + "".join(parts).replace("\n", "\n| ")

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from toolscreen.cli.options import with_settings
-from toolscreen.cli.render import print_json, visible, why
-from toolscreen.cli.reviewing import TIME, at_desk
+from toolscreen.cli.render import print_json, visible
+from toolscreen.cli.reviewing import at_desk, event
 
 if TYPE_CHECKING:
     from toolscreen.settings import Settings
-    from toolscreen_schemas import Receipt
 
 
 @click.command()
@@ -41,15 +40,7 @@ def trace(call_id: str, as_json: bool, settings: "Settings") -> None:
             for question, answer in thread.answers.items():
                 click.echo(f"  {question:<17} {answer}")
             for receipt in thread.receipts:
-                click.echo(visible(f"  {receipt.screened_at.strftime(TIME)} UTC  {_event(receipt)}"))
+                click.echo(f"  {event(receipt)}")
             click.echo()
     if len(receipts) == MOST_RECEIPTS:
         click.echo(f"These are the call's latest {MOST_RECEIPTS} receipts.", err=True)
-
-
-def _event(receipt: "Receipt") -> str:
-    from toolscreen.review.wording import what_happened
-
-    if review := receipt.review:
-        return f"{what_happened(receipt)}: {review.decision} by {review.reviewer} ({review.reason})"
-    return what_happened(receipt) + (f": {why(receipt)}" if receipt.reasons else "")

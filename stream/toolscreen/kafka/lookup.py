@@ -52,7 +52,7 @@ class Lookup:
         return None
 
     async def quarantine_record(self, entry: Entry) -> QuarantineRecord | None:
-        """With its parts joined. None if it has expired, or if Kafka does not hold all of it at that position."""
+        """With its parts joined, or just its first if some are missing. None if it is not at that position."""
         first = _part_of(entry, self._nearby.get((entry.partition, entry.offset)))
         if first and first.parts == 1:
             return first
@@ -72,7 +72,7 @@ class Lookup:
                 if len(parts) == parts[0].parts:
                     sealed = "".join(parts[number].sealed for number in sorted(parts))
                     return parts[0].model_copy(update={"sealed": sealed, "parts": 1})
-        return None
+        return parts.get(0)
 
     async def _page(self, place: TopicPartition, start: int) -> tuple[Page, int]:
         async with self._turn:

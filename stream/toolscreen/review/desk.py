@@ -61,7 +61,7 @@ class Desk:
     async def record(self, item: Item) -> QuarantineRecord:
         if record := await self.kafka.quarantine_record(item.entry):
             return record
-        raise ReviewError(f"Kafka does not hold all of {item.result_id}: it has expired, or a part was never sent.")
+        raise ReviewError(f"Kafka no longer holds {item.result_id}: it has expired.")
 
     async def original(self, record: QuarantineRecord, *, reveal: bool = False) -> "Original":
         from toolscreen.admission.sealing import unseal
@@ -94,7 +94,7 @@ class Desk:
         reviewer = (await asyncio.to_thread(self.masker.name, reviewer))[:LONGEST_REVIEWER]
         reason = (await asyncio.to_thread(self.masker.remark, reason))[:LONGEST_REASON]
         return await self._send(
-            Decision(decision=verb, entry=item.entry, reviewer=reviewer, reason=reason) for item in items
+            Decision(**vars(item.entry), decision=verb, reviewer=reviewer, reason=reason) for item in items
         )
 
     async def outcome(self, decision_id: str, item: Item, wait_s: float) -> Receipt | None:
@@ -145,7 +145,7 @@ class Desk:
                 await producer.start()
                 pending = []
                 for decision in decisions:
-                    value, key = decision.model_dump_json().encode(), decision.entry.result_id.encode()
+                    value, key = decision.model_dump_json().encode(), decision.result_id.encode()
                     pending.append(await producer.send(topic, value, key, partition=DECISIONS_PARTITION))
                     limit.reschedule(asyncio.get_running_loop().time() + _CONFIRM_TIMEOUT_S)
                 return [f"{topic}:{place.partition}:{place.offset}" for place in await asyncio.gather(*pending)]

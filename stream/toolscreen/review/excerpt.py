@@ -127,6 +127,9 @@ def _reading(text: str) -> str | None:
 
 
 def _spelled_out(piece: Piece) -> Iterator[Piece]:
+    if not has_hidden(piece.text):
+        yield piece
+        return
     for hidden, run in groupby(piece.text.replace("\r\n", "\n"), is_hidden):
         if not hidden:
             yield piece._replace(text="".join(run))
@@ -138,6 +141,10 @@ def _spelled_out(piece: Piece) -> Iterator[Piece]:
             else:
                 label = f"U+{code:04X}" + (f" x{len(codes)}" if len(codes) > 1 else "")
             yield Piece(f"[{label}]", "hidden", piece.kind)
+
+
+def has_hidden(text: str) -> bool:
+    return any(map(is_hidden, set(text)))
 
 
 def is_hidden(character: str) -> bool:

@@ -80,7 +80,7 @@ class _Applier:
             if (decision := _read(record)) is None:
                 log.warning("Skipping %s, which is not a decision", position)
                 continue
-            found = await self._find(decision.entry, patient_until)
+            found = await self._find(decision, patient_until)
             answer = await self._apply(Case(decision, position, found, is_late=not self._use_up(decision)), limits)
             outputs += answer
             size += sum(len(output.value) for output in answer)
@@ -90,16 +90,25 @@ class _Applier:
         """Whether the decision still counts. A reveal always does, and uses up nothing."""
         if decision.decision == "reveal":
             return True
-        entry = decision.entry
-        named = repr((entry.result_id, entry.consumer, entry.withheld_at.timestamp(), entry.partition, entry.offset))
+        named = repr(
+            (
+                decision.result_id,
+                decision.consumer,
+                decision.withheld_at.timestamp(),
+                decision.partition,
+                decision.offset,
+            )
+        )
         known = len(self._used_up)
         self._used_up.add(hashlib.sha256(named.encode()).digest()[:16])
         return len(self._used_up) > known
 
     async def _find(self, entry: Entry, patient_until: float) -> QuarantineRecord | None:
-        while (found := await self._kafka.quarantine_record(entry)) is None and time.monotonic() < patient_until:
+        while True:
+            found = await self._kafka.quarantine_record(entry)
+            if (found and found.parts == 1) or time.monotonic() > patient_until:
+                return found
             await asyncio.sleep(0.25)
-        return found
 
     async def _apply(self, case: Case, limits: Mapping[str, int]) -> list[Output]:
         screening, to = self._screening, self._screening.destinations(limits)

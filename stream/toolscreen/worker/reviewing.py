@@ -74,7 +74,7 @@ def _review(case: Case, reviewer: str, reason: str) -> Review:
         reviewer=reviewer,
         reason=reason,
         decision_id=case.decision_id,
-        withheld_at=case.decision.entry.withheld_at,
+        withheld_at=case.decision.withheld_at,
         status="not_found" if case.record is None else "already_decided" if case.is_late else "applied",
     )
 
@@ -97,7 +97,7 @@ def _receipt(
     safe: Callable[[str], str] = lambda _: UNSCREENED,
 ) -> Output:
     """For a decision that screens and delivers nothing."""
-    record, entry, now = case.record, case.decision.entry, datetime.now(UTC)
+    record, entry, now = case.record, case.decision, datetime.now(UTC)
     about = record or About(
         result_id=safe(entry.result_id),
         consumer=safe(entry.consumer),
@@ -131,4 +131,4 @@ def _receipt(
 
 
 def _partition(case: Case) -> int:
-    return case.record.source.partition if case.record and case.record.source else case.decision.entry.partition
+    return case.record.source.partition if case.record and case.record.source else case.decision.partition

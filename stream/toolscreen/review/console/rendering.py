@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from toolscreen.review import wording
-from toolscreen.review.excerpt import is_hidden
+from toolscreen.review.excerpt import has_hidden, is_hidden
 from toolscreen.review.items import moment
 
 _AGES: Final = ((86_400, "d"), (3600, "h"), (60, "min"))
@@ -20,7 +20,7 @@ def url(path: str, *stated: dict[str, Any], **more: Any) -> str:
 
 
 def _visible(value: object) -> object:
-    if not isinstance(value, str) or isinstance(value, Markup):
+    if not isinstance(value, str) or isinstance(value, Markup) or not has_hidden(value):
         return value
     return "".join(f"[U+{ord(character):04X}]" if is_hidden(character) else character for character in value)
 
@@ -44,5 +44,5 @@ TEMPLATES.filters.update(
     moment=moment,
     number="{:,}".format,
     utc=lambda time: time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"),
-    words=lambda code: code.replace("_", " "),
+    words=lambda code: "personal data" if code == "pii" else code.replace("_", " "),
 )

@@ -1,7 +1,6 @@
 """Keeps the console's index and its figure for lag current."""
 
 import asyncio
-import sqlite3
 from contextlib import suppress
 from typing import Final
 
@@ -28,7 +27,7 @@ class Watch:
             try:
                 await self._desk.catch_up()
                 self.warning = None
-            except (KafkaError, sqlite3.Error, TimeoutError) as error:
+            except Exception as error:  # whatever it is, a stale page must say so
                 self.warning = f"This page may be out of date: indexing failed with {type(error).__name__}."
             await asyncio.sleep(_INDEX_EVERY_S)
 
