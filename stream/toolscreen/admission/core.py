@@ -42,7 +42,7 @@ class Admission:
             raise PolicyError(f"A detector cannot be loaded: {error}") from error
         scanner = Scanner([*local, *self._own_detectors], remote, timeout=self.policy.detectors.timeout)
         wanted = frozenset().union(*(rules.kinds for rules in self.policy.possible_rules))
-        if uncovered := wanted.difference({"blocklist"}, *scanner.kinds):
+        if uncovered := wanted - scanner.covered - {"blocklist"}:
             raise PolicyError(
                 f"No detector looks for {', '.join(sorted(uncovered))}. Add one, or set the rule to allow."
             )
@@ -93,7 +93,7 @@ class Admission:
         documents = []
         for incoming, envelope in zip(batch, envelopes, strict=True):
             audiences.append(() if envelope.problems else self._terms(incoming, envelope, clerk))
-            wanted.append(frozenset().union(*(terms.kinds for terms in audiences[-1])))
+            wanted.append(self.scanner.covered & frozenset().union(*(terms.kinds for terms in audiences[-1])))
             no_one_gets_media = all(terms.rules.unreadable.action in ("redact", "block") for terms in audiences[-1])
             documents.append(Document.of(envelope.content if wanted[-1] else "", omit_media=no_one_gets_media))
         scans = self.scanner.scan(documents, wanted, remote=True)

@@ -37,7 +37,7 @@ class Ruling:
     def decide(self, second_look: SecondLook | None) -> None:
         if not self.scanner.finished(self.scanned, self.terms.kinds):
             self._incomplete()
-        elif not self.terms.kinds:
+        elif not self.terms.kinds & self.scanner.covered:
             self.scan = "skipped"
         if not self.scanned.hits:
             return

@@ -35,6 +35,7 @@ class Scanner:
     def __init__(self, local: Sequence[Detector], remote: Sequence[Detector] = (), *, timeout: float) -> None:
         self.detectors = [*local, *remote]
         self.kinds = [kinds_of(detector) for detector in self.detectors]
+        self.covered: frozenset[str] = frozenset().union(*self.kinds)
         self.seconds = dict.fromkeys((detector.name for detector in self.detectors), 0.0)  # spent in each so far
         self._first_remote = len(local)
         self._timeout = timeout
