@@ -55,10 +55,10 @@ def stock_presidio(spacy_model: str) -> Finder:
 
 
 def accuracy(name: str, find: Finder, rows: list[dict[str, Any]]) -> None:
-    """A value is gone if all its letters and digits are covered. A finding is right if it touches a labelled value."""
+    """A value is gone if findings of any kind cover its letters and digits. One is right if it touches a label."""
     counts: Counter[tuple[str, str]] = Counter()
     for row in rows:
-        text, found = row["content"], [span for span in find(row["content"]) if span[2] in CATEGORIES]
+        text, found = row["content"], find(row["content"])
         covered = {offset for start, end, _ in found for offset in range(start, end)}
         for start, end, category in row["spans"]:
             hidden = [offset in covered for offset in range(start, end) if text[offset].isalnum()]
@@ -83,17 +83,20 @@ def accuracy(name: str, find: Finder, rows: list[dict[str, Any]]) -> None:
 def ordinary(rows: list[dict[str, Any]]) -> None:
     detector = PersonalDataDetector()
     documents = [Document.of(row["content"]) for row in rows]
-    size = sum(len(document.plain.text.encode(errors="replace")) for document in documents)
+    timed = documents[1::2]
+    size = sum(len(document.plain.text.encode(errors="replace")) for document in timed)
+    detector.scan(documents[::2], math.inf)  # loads what is loaded on first use
     started = time.process_time()
-    results = detector.scan(documents, math.inf)
+    detector.scan(timed, math.inf)
     spent = time.process_time() - started
+    results = detector.scan(documents, math.inf)
     categories = [{hit.category for hit in hits} - {"IP_ADDRESS"} for hits in results]
     changed = [row for row, found in zip(rows, categories, strict=True) if found]
     print(f"\nOrdinary results changed by the default policy: {len(changed)} of {len(rows)}")
     print("by category:", dict(Counter(category for found in categories for category in found).most_common()))
     print("by genre:", dict(Counter(row["genre"] for row in changed).most_common()))
     print("for names alone:", categories.count({"PERSON"}))
-    print(f"CPU: {spent * 1e6 / size:.3f} ms per KB, with cold caches")
+    print(f"CPU: {spent * 1e6 / size:.3f} ms per KB, on the half not seen before")
 
 
 def main() -> None:

@@ -25,6 +25,8 @@ BUSINESS_WORDS = """Loan Account Payment Policy Claim Statement Invoice Balance 
 Agreement Insurance Premium Coverage Mortgage Annual Report Summary Details Information Compliance Audit Financial Plan
 Medical Record Treatment Consent Form Notice Governing Law Effective Date Amount Due Total Income Security Identity
 Human Resources Billing Shipping Order Services Investment Portfolio Application Review Schedule Confidential"""
+EVERYDAY_GIVEN_NAMES = """Will Mark Hope May Grace Bill Rose June April Art Pat Chase Faith Joy Dawn Frank Rich Rob Sue
+Max Ray Grant Hunter Drew Amber Ruby Jack Jan Don Guy Page Chip Penny Sandy Wade Dean Lance Miles"""
 COMPANY_ENDINGS = "Inc. LLC Ltd Bank Group Partners Insurance Capital Holdings Clinic GmbH Logistics Corp"
 
 
@@ -38,6 +40,8 @@ class Writer:
         pick = self.random.choice
         self.given = [*by_locale("first_names", "names"), *self._census("male.first"), *self._census("female.first")]
         self.family = [*by_locale("last_names", "surnames"), *self._census("all.last"), *self._census("all.last")]
+        self.given += [EVERYDAY_GIVEN_NAMES.split()] * 5
+        self.family += [[*(word.title() for word in fakers[0].words(300)), *["Example", "Sample", "Tester"] * 9]]
 
         def faked(method: str, among: int = len(fakers)) -> Callable[[], str]:
             pool = [getattr(pick(fakers[: pick([2, among])]), method)() for _ in range(3000)]
