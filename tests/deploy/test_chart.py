@@ -10,6 +10,7 @@ from support.deploy import ALERTS, DASHBOARD, DEPLOY, ROOT, run_tool
 from support.kafka import wait_for
 from support.telemetry import Endpoints
 from support.worker import PATTERNS_ONLY, result
+from toolscreen.review.console.access import Access
 from toolscreen.settings import Settings
 from toolscreen_schemas import parse_policy
 
@@ -81,6 +82,13 @@ def test_each_pod_is_confined_and_has_valid_settings(render, tmp_path, component
     assert container["envFrom"] == [{"secretRef": {"name": secret}}]
     (tmp_path / "settings").write_text(objects["ConfigMap", ""]["data"][f"{component}.yaml"])
     assert Settings.load(tmp_path / "settings").max_record_bytes == 16 << 20
+
+
+def test_the_console_accepts_the_charts_address(render, tmp_path):
+    (tmp_path / "settings").write_text(render(EVERYTHING)["ConfigMap", ""]["data"]["console.yaml"])
+    links = []
+    Access(Settings.load(tmp_path / "settings"), "reviewer", links.append).start(8642)
+    assert links[0].startswith("http://localhost:8642/")
 
 
 def test_the_options_carry_the_alerts_and_the_dashboard_and_leave_replicas_to_the_scaler(render):
