@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test soak lint generate bench
+.PHONY: demo test soak lint generate bench constraints
 
 demo: .venv/installed  ## start Kafka and a worker, publish some tool results, and show where each went
 	$(BIN)/toolscreen demo
@@ -33,3 +33,7 @@ $(BIN)/uv:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+constraints: $(BIN)/uv  ## pin the newest versions that fit
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-annotate --no-header \
+		--output-file constraints.txt pyproject.toml

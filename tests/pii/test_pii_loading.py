@@ -9,7 +9,7 @@ from presidio_analyzer import Pattern, PatternRecognizer, pattern_recognizer
 
 from support.personal_data import found, redacted
 from toolscreen_detectors.pii import PersonalDataDetector, numbers, presidio
-from toolscreen_detectors.pii.saved_prefilter import SavedPrefilter
+from toolscreen_detectors.pii.prefilter import Prefilter
 from toolscreen_schemas.detector_settings import PiiSettings
 
 
@@ -102,17 +102,17 @@ def test_a_spacy_model_finds_names_past_its_length_limit(tmp_path):
 
 def test_saved_triggers_are_reused_and_a_damaged_file_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    SavedPrefilter(["ab"])
+    Prefilter(["ab"])
     (saved,) = (tmp_path / "toolscreen").iterdir()
     written, whole = saved.stat().st_ino, saved.read_bytes()
-    assert SavedPrefilter(["ab"]).ends("cab") == [(0, 3)]
+    assert Prefilter(["ab"]).ends("cab") == [(0, 3)]
     assert saved.stat().st_ino == written
     saved.write_bytes(whole[:100] + bytes([whole[100] ^ 1]) + whole[101:])
-    assert SavedPrefilter(["ab"]).ends("cab") == [(0, 3)]
+    assert Prefilter(["ab"]).ends("cab") == [(0, 3)]
     assert saved.read_bytes() == whole
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
-    assert SavedPrefilter(["ab"]).ends("cab") == [(0, 3)]
+    assert Prefilter(["ab"]).ends("cab") == [(0, 3)]

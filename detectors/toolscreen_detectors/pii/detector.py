@@ -8,8 +8,8 @@ from typing import Final
 from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.pii import addresses, emails, fields, names, numbers, phones, repeats, tables
+from toolscreen_detectors.pii.prefilter import Prefilter
 from toolscreen_detectors.pii.rule import IP_ADDRESS, PERSON, Page, Span, names_tagger
-from toolscreen_detectors.pii.saved_prefilter import SavedPrefilter
 from toolscreen_detectors.pii.spans import blanked, in_pieces, without_overlaps
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import Hit, check_deadline
@@ -95,8 +95,8 @@ class PersonalDataDetector:
 
 
 @cache
-def _prefilter() -> SavedPrefilter:
-    return SavedPrefilter([rule.trigger for rule in RULES])
+def _prefilter() -> Prefilter:
+    return Prefilter([rule.trigger for rule in RULES])
 
 
 def _prepared(view: View) -> View:

@@ -1,4 +1,4 @@
-"""Keeps the compiled triggers in the user's cache folder, since compiling them takes most of a second."""
+"""Many patterns in one Hyperscan pass, to find the few places that deserve a slower, exact look."""
 
 import hashlib
 import os
@@ -10,21 +10,36 @@ from pathlib import Path
 
 import hyperscan
 
-from toolscreen_detectors.prefilter import Prefilter
 
+class Prefilter:
+    """Patterns over ASCII. Any other character reads as `?`, so that offsets are code points.
 
-class SavedPrefilter(Prefilter):
-    """Compiles afresh if the file is missing, damaged, another user's, or made for another version or processor."""
+    Compiling takes most of a second, so the result is kept in the user's cache folder. It is compiled afresh if that
+    file is missing, damaged, another user's, or made for another version or processor.
+    """
 
     def __init__(self, patterns: Sequence[str]) -> None:
+        self._local = threading.local()  # Hyperscan's scratch space serves one scan at a time
         try:
             self._database = _read(_file_for(patterns))
-            self._local = threading.local()
-            self.ends("")
+            hyperscan.Scratch(self._database)
         except (OSError, RuntimeError, hyperscan.error):
-            super().__init__(patterns)
+            self._database = hyperscan.Database()
+            self._database.compile(expressions=[pattern.encode() for pattern in patterns])
             with suppress(OSError, RuntimeError):  # a read-only or absent home costs only the time
                 _write(_file_for(patterns), hyperscan.dumpb(self._database))
+
+    def ends(self, text: str) -> list[tuple[int, int]]:
+        """For each match: the number of its pattern, and where it ends. Each calls into Python, so keep them rare."""
+        if not hasattr(self._local, "scratch"):
+            self._local.scratch = hyperscan.Scratch(self._database)
+        matches: list[tuple[int, int]] = []
+        self._database.scan(
+            text.encode("ascii", "replace"),
+            match_event_handler=lambda pattern, _start, end, _flags, _context: matches.append((pattern, end)),
+            scratch=self._local.scratch,
+        )
+        return matches
 
 
 def _file_for(patterns: Sequence[str]) -> Path:
