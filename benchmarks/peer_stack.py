@@ -11,6 +11,7 @@ import time
 
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class

@@ -12,7 +12,6 @@ RUN useradd --uid 10001 --user-group --create-home toolscreen
 COPY --from=build /opt/toolscreen /opt/toolscreen
 ENV PATH=/opt/toolscreen/bin:$PATH \
     KF_RULE_CACHE_DIR=/home/toolscreen/secret-rules \
-    ORT_DISABLE_TELEMETRY=1 \
     TOOLSCREEN_LOG_FORMAT=json \
     TOOLSCREEN_HTTP_HOST=0.0.0.0 \
     TOOLSCREEN_HTTP_PORT=9464

@@ -1,5 +1,8 @@
 import gzip
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -115,3 +118,10 @@ def test_eval_names_a_bad_row(run):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(run, command):
     assert f"{command} [OPTIONS]" in run(command, "--help").stdout
+
+
+def test_the_model_runtime_starts_no_telemetry(tmp_path):
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+    load = "from toolscreen_detectors.models import ModelDetector; ModelDetector()"
+    subprocess.run([sys.executable, "-c", load], env=env | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
