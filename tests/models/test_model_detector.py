@@ -1,5 +1,7 @@
 import math
 import shutil
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -167,3 +169,19 @@ def test_a_slow_model_withholds_the_result(monkeypatch):
 
 def test_the_shipped_files_stay_small():
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 32 * 2**20
+
+
+def test_loading_the_models_starts_no_telemetry(tmp_path):
+    """ONNX Runtime's telemetry begins by writing a device id under the home folder."""
+    code = """
+import os, sys
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.addaudithook(watch)
+from toolscreen_detectors.models import ModelDetector
+ModelDetector()
+"""
+    done = subprocess.run([sys.executable, "-c", code], env={"HOME": str(tmp_path)}, capture_output=True, check=True)
+    assert done.stdout.split() == [b"1"]
+    assert list(tmp_path.iterdir()) == []
