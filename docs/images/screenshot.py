@@ -5,14 +5,12 @@ Run `python docs/images/screenshot.py`, or with `--every-page FOLDER` to look at
 
 import argparse
 import asyncio
-import io
 import json
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.async_api import Page, async_playwright
 
 from toolscreen.broker import LocalCluster, free_port
@@ -68,8 +66,7 @@ async def photograph(settings: Settings, folder: Path | None) -> None:
             await asyncio.sleep(1)
             await page.goto(f"{origin}/queue")
         await page.goto(f"{origin}/queue")
-        picture = Image.open(io.BytesIO(await page.screenshot())).convert("RGB")
-        picture.quantize(256).save(Path(__file__).with_name("console.png"), optimize=True)
+        await page.screenshot(path=Path(__file__).with_name("console.png"))
         if folder:
             await save_every_page(page, origin, folder)
         await browser.close()

@@ -4,7 +4,7 @@ import secrets
 
 from confluent_kafka.admin import NewPartitions
 
-from support.kafka import wait_for
+from support.kafka import PATIENCE_S, wait_for
 from support.review import ATTACK, Quarantine
 from support.screening import record
 from support.worker import PATTERNS_ONLY
@@ -99,14 +99,15 @@ def test_a_crash_a_missing_key_and_another_partition_still_deliver_once(kafka):
     kafka.create_topics()
     kafka.admin.create_partitions([NewPartitions(kafka.topics.decisions, 2)])[kafka.topics.decisions].result()
     quarantine, quick = Quarantine(kafka), {"session_timeout_s": 2}
-    worker = kafka.start_worker(PATTERNS_ONLY, **quick)
+    worker = kafka.start_worker(PATTERNS_ONLY, faulty=True, **quick)
     first, second = quarantine.withhold("secret-1"), quarantine.withhold("secret-2")
     release = quarantine.decision("release", first)
     quarantine.receipt(*quarantine.send(release, partition=0))
-    worker.kill()
+    worker.arm("before_commit", "SIGKILL")
+    (decision_id,) = quarantine.send(quarantine.decision("release", second), partition=0)
+    worker.process.wait(PATIENCE_S)
 
     worker = kafka.start_worker(PATTERNS_ONLY, key=generate_key(), **quick)
-    (decision_id,) = quarantine.send(quarantine.decision("release", second), partition=0)
     assert quarantine.receipt(decision_id)["review"]["status"] == "cannot_unseal"
     worker.stop()
 

@@ -80,6 +80,9 @@ def _layout(value: Any, address: Address, indent: str) -> Iterator[Piece | tuple
 
 def _marked(original: Original, address: Address, text: str, findings: list[Finding]) -> Iterator[Piece]:
     masks = {mask.start: mask for mask in original.masks_in(address, text)}
+    if not masks and not findings:
+        yield Piece(text, "key" if address[2] else "text")
+        return
     changes: dict[int, Counter[str]] = defaultdict(Counter)
     for finding in findings:
         changes[min(finding.start, len(text))][finding.kind] += 1
