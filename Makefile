@@ -37,3 +37,12 @@ $(BIN)/uv:
 constraints: $(BIN)/uv  ## pin the newest versions that fit
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-annotate --no-header \
 		--output-file constraints.txt pyproject.toml
+
+bench: .venv/installed-dev .peers/installed  ## speed beside the peer stack, then through Kafka; CORPUS= names the inputs
+	$(BIN)/python benchmarks/speed.py --peer .peers/bin/python --plot docs/images/sizes.png $(CORPUS:%=--corpus %)
+	$(BIN)/python benchmarks/kafka_speed.py $(CORPUS:%=--corpus %)
+
+.peers/installed: benchmarks/peer-requirements.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .peers
+	$(BIN)/uv pip install --quiet --python .peers/bin/python --requirement $<
+	touch $@
