@@ -1,5 +1,6 @@
 """The personal-data detector: rules behind a prefilter, then names."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -22,6 +23,12 @@ MAX_ROUNDS: Final = 4
 # Where two rules find the same stretch, the earlier one names it: a label knows more than a shape does.
 RULES: Final = [*emails.RULES, *fields.RULES, *tables.RULES, *numbers.RULES, *phones.RULES, *addresses.RULES]
 
+_SAMPLE: Final = """name,email
+Ann Lee,ann@example.org
+
+Phone: +1 415 555 0132, 020 7946 0958. Born on 1 May 1990, lives at 12 Mill Road, Springfield, IL 62701.
+Card 4111 1111 1111 1111, IBAN GB82 WEST 1234 5698 7654 32, 078-05-1120, from 192.0.2.1 and 2001:db8::1. 客户王明
+"""
 _TYPOGRAPHY = re.compile(r"[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212]")
 _OTHER_SCRIPTS = re.compile(r"[\u0400-\u04ff\u3040-\ud7af]")
 
@@ -50,6 +57,10 @@ class PersonalDataDetector:
             from toolscreen_detectors.pii.large_tagger import LargeTagger
 
             self._taggers.append(LargeTagger(settings.names_model).find)
+
+    def prepare(self) -> None:
+        """Loads the tagger, and the recognizers and patterns that most traffic needs."""
+        self._hits(Document(_SAMPLE), math.inf)
 
     def scan(self, documents: Sequence[Document], deadline: float) -> list[list[Hit]]:
         return [self._hits(document, deadline) for document in documents]
