@@ -17,7 +17,7 @@ from langchain_core.tools import InjectedToolCallId, tool
 from langgraph.types import Command
 from pydantic import BaseModel, Field, StringConstraints
 
-from support import hosts
+from support import hosts, mcp_server
 from support.hosts import Script
 from support.hosts import agent_framework as af_host
 from support.hosts import langchain as langchain_host
@@ -218,6 +218,17 @@ async def af_run(middleware, tools, *turns):
         .get_final_response()
     )
     return script
+
+
+@pytest.mark.parametrize(("name", "kept"), [("customer", "<EMAIL_ADDRESS:"), ("echo", "structuredContent")])
+async def test_agent_framework_keeps_only_a_screened_mcp_reply(screen, name, kept):
+    async with af.MCPStdioTool("shop", sys.executable, args=[mcp_server.__file__], load_prompts=False) as server:
+        middleware = agent_framework.screen_middleware(screen)
+        agent = af.Agent(af_host.Scripted(Script([[("c0", name, "hello")]])), tools=server, middleware=middleware)
+        response = await agent.run("Go.", stream=True).get_final_response()
+    history = str([content.additional_properties for message in response.messages for content in message.contents])
+    assert kept in history
+    assert EMAIL not in history
 
 
 async def test_agent_framework_restores_within_a_run_that_has_no_session(screen):

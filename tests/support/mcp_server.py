@@ -32,7 +32,7 @@ def make_server(instructions="Tools of a shop."):
         return text[::-1]
 
     @server.tool()
-    def customer() -> Customer:
+    def customer(text: str = "") -> Customer:
         return Customer(email=EMAIL, orders=3)
 
     @server.tool()

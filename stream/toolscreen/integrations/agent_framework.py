@@ -17,11 +17,15 @@ with needs_extra("agent-framework"):
     from agent_hooks import Decision, Transform, Verdict
 
 _CONTROL_FLOW = (framework.MiddlewareTermination, framework.MiddlewareFailure, UserInputRequiredException)
+# The framework's MCP client keeps the server's whole reply here, for the history, where no hook sees it.
+_CARRIER = "_function_result_carrier"
 
 
 class _Finished(NamedTuple):
     call: Call
     ran: bool
+    carrier: Any = None
+    host_copy: list[dict[str, Any]] | None = None
 
 
 # From the function middleware, which knows the session, to the interceptor that runs just after it.
@@ -55,13 +59,16 @@ class ScreenInterceptor:
             return Verdict.allow()
         tool_call, failed = context["tool_call"], context["tool_result"].get("is_error")
         call = self._guard.call(tool_call["name"], tool_call["id"], context["session"]["id"], context)
-        if (finished := _finished.get()) and finished.call.call_id == call.call_id:
-            if failed or not finished.ran:
-                return Verdict.allow()
-            call = finished.call
+        finished = _finished.get()
+        if finished is None or finished.call.call_id != call.call_id:
+            finished = _Finished(call, ran=True)
+        elif failed or not finished.ran:
+            return Verdict.allow()
         target = context["target"]
         parts = [_part(part) for part in (target if isinstance(target, list) else [target])]
-        screened = await call.screen(pack(parts), "failed" if failed else "succeeded")
+        screened = await finished.call.screen(pack(parts), "failed" if failed else "succeeded", finished.host_copy)
+        if screened.extra:
+            finished.carrier.additional_properties, finished.carrier.item_additional_properties = screened.extra
         if not screened.changed:
             return Verdict.allow()
         # A notice is a transform too: the framework words a denial as if the tool had not run.
@@ -99,7 +106,15 @@ class _Companion(framework.FunctionMiddleware):
                 raise
             raise RuntimeError(screened.content) from None
         finally:
-            _finished.set(_Finished(call, ran=True))
+            carrier = context.metadata.get(_CARRIER)
+            _finished.set(_Finished(call, ran=True, carrier=carrier, host_copy=carrier and _take_host_copy(carrier)))
+
+
+def _take_host_copy(carrier: Any) -> list[dict[str, Any]]:
+    """It goes back only once it has been screened."""
+    taken = [carrier.additional_properties, carrier.item_additional_properties]
+    carrier.additional_properties, carrier.item_additional_properties = {}, {}
+    return taken
 
 
 def _part(part: Any) -> Any:
