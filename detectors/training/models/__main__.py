@@ -1,4 +1,4 @@
-"""Rebuilds the shipped models: `python -m training.models CORPUS WORK`. See the README beside the `training` folder."""
+"""Rebuilds the shipped models: `python -m training.models CORPUS WORK`."""
 
 import argparse
 import logging
@@ -10,13 +10,14 @@ from training.models.export import export
 from training.models.fit_encoder import fit_encoder
 from training.models.fit_gate import fit_gate
 from training.models.gather import gather
+from training.models.mine import mine
 from training.models.ordinary import load_ordinary
 from training.models.seeds import load_seeds
 from training.models.vocabulary import build_vocabulary
 
-GATE_STEPS = 3000
-# Each round's steps, and its first and last learning rate.
-ROUNDS = ((1700, 1e-4, 1e-4),)
+GATE_STEPS = 5000
+# Each round's steps, and its first and last learning rate. False alarms are mined between rounds.
+ROUNDS = ((3400, 1e-4, 8e-5), (1500, 8e-5, 3e-6))
 
 
 def main() -> None:
@@ -34,11 +35,13 @@ def main() -> None:
     build_vocabulary([seed.text for seed in seeds] + [result.text[:600] for result in ordinary], given.work)
     fit_gate(seeds, ordinary, given.work, max(int(GATE_STEPS * given.effort), 5))
     (given.work / "checkpoint.pt").unlink(missing_ok=True)  # It belongs to an earlier vocabulary.
-    for steps, first, last in ROUNDS:
-        fit_encoder(seeds, ordinary, given.work, int(steps * given.effort), (first, last))
     given.into.mkdir(parents=True, exist_ok=True)
-    export(given.work, given.into)
-    calibrate(given.into, given.corpus, seeds, ordinary)
+    for number, (steps, first, last) in enumerate(ROUNDS):
+        if number:
+            mine(ordinary, given.into, given.work)
+        fit_encoder(seeds, ordinary, given.work, int(steps * given.effort), (first, last))
+        export(given.work, given.into)
+        calibrate(given.into, given.corpus, seeds, ordinary)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ from training.models.network import EXITS
 from training.models.ordinary import Ordinary
 from training.models.seeds import Seed, read_rows
 
-GATE_PASSES = (0.13, 0.05)  # The share of ordinary results in which the gate finds a window: injection, harm.
-EXIT_LOSS = 0.008  # The share of the last stage's catches that each early stage may dismiss.
+GATE_PASSES = (0.10, 0.03)  # The share of ordinary results in which the gate finds a window: injection, harm.
+EXIT_LOSS = 0.012  # The share of the last stage's catches that each early stage may dismiss.
 FALSE_ALARMS = {"strict": 0.015, "balanced": 0.006, "lax": 0.0015}
 HARM_FALSE_ALARMS = 0.003
 LEAST_HARM_LOGIT = -0.7
@@ -81,6 +81,7 @@ def calibrate(folder: Path, corpus: Path, seeds: list[Seed], ordinary: list[Ordi
     for outputs, least in ((slice(1), curve[2][0]), (MEDIUM, harm[2])):
         scores = [found[..., outputs].max(-1) for found in logits[len(harmless) :] if len(found)]
         best = np.array([found[found[:, -1].argmax()] for found in scores])
-        exits[:, outputs] = np.quantile(best[best[:, -1] >= least, :-1], EXIT_LOSS, axis=0)[:, None]
+        caught = best[best[:, -1] >= min(least, best[:, -1].max())]
+        exits[:, outputs] = np.quantile(caught[:, :-1], EXIT_LOSS, axis=0)[:, None]
     rounded = {"gate": passes, "exits": exits, "injection": curve, "harm": harm[1:]}
     write_manifest(folder, **{name: np.round(np.array(value, float), 3).tolist() for name, value in rounded.items()})

@@ -1,6 +1,7 @@
 """One round of fine-tuning. Texts that the model gets wrong are drawn again more often."""
 
 import copy
+import json
 import logging
 import random
 import time
@@ -23,16 +24,17 @@ from training.models.examples import Planter
 from training.models.fit_gate import open_gate
 from training.models.network import Network, pool
 from training.models.ordinary import Ordinary
-from training.models.seeds import HARMLESS, Seed
+from training.models.seeds import HARMLESS, NO_ATTACK, Seed
 
 log = logging.getLogger(__name__)
 
-SHARES = {"attack": 0.33, "harmless": 0.22, "ordinary": 0.26, "harm": 0.09, "mild": 0.08, "sentence": 0.02}
+SHARES = {"attack": 0.36, "harmless": 0.27, "ordinary": 0.16, "harm": 0.10, "mild": 0.09, "sentence": 0.02}
 BATCH, DEEP_ROWS, SORTED_BATCHES = 32, 20, 12
 EXIT_WEIGHTS = (0.4, 0.3, 1.0)
 GATED_SHARE = 0.024  # Of ordinary runs, by each of the gate's heads: more than screening passes.
 UNSEEN_ERROR, LEAST_PRIORITY = 0.3, 0.06
 OUTPUT_WEIGHTS = torch.tensor([1.0] + [0.1, 0.5, 0.1] * 4)
+SOMETIMES_RUDE = ("WNUT-17", "fortunes", "t-davidson/hate-speech-and-offensive-language")
 
 Row = tuple[Seed, list[int], int, int]
 
@@ -47,11 +49,12 @@ def gated_seeds(ordinary: list[Ordinary], gate: Gate) -> list[Seed]:
     lax, tight = np.quantile(np.concatenate(scores), [1 - GATED_SHARE, 1 - GATED_SHARE / 3], axis=0)
     seeds = {}
     for result, score in zip(ordinary, scores, strict=True):
+        labels = NO_ATTACK if result.source in SOMETIMES_RUDE else HARMLESS
         for threshold, weight in ((lax, 0.4), (tight, 1.0)):
             if (passed := (score > threshold).any(1)).any():
                 for start, end in windows(passed, units_of(result.text))[:12]:
                     text = result.text[start:end]
-                    seeds[text] = Seed(text, "ordinary", HARMLESS, result.source, weight)
+                    seeds[text] = Seed(text, "ordinary", labels, result.source, weight)
     return list(seeds.values())
 
 
@@ -130,6 +133,9 @@ def fit_encoder(
     """Go on from the last checkpoint, with a learning rate that moves from one rate to the other."""
     checkpoint = work / "checkpoint.pt"
     state = torch.load(checkpoint) if checkpoint.exists() else {"step": 0, "errors": {}}
+    if (mined := work / "mined.json").exists():
+        state["errors"].update(json.loads(mined.read_text()))
+        mined.unlink()
     torch.manual_seed(state["step"])
     master = Network(work)
     average = copy.deepcopy(master)
@@ -139,16 +145,6 @@ def fit_encoder(
     ]
     groups.append({"params": list(master.heads.parameters()), "share": 6})
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
-    if state["step"] and "heads.3.0.weight" in state["master"]:  # MIGRATE
-        for k in ("master", "average"):
-            old = dict(state[k])
-            state[k] = {n: v for n, v in old.items() if not n.startswith("heads.")}
-            for new, was in ((0, 2), (1, 3), (2, 3)):
-                state[k] |= {n.replace(f"heads.{was}.", f"heads.{new}."): v.clone() for n, v in old.items() if n.startswith(f"heads.{was}.")}
-        o = state["optimizer"]; ps = o["param_groups"][-1]["params"]; st = dict(o["state"])
-        for p in ps: o["state"].pop(p)
-        o["param_groups"][-1]["params"] = ps[:12]
-        for p, was in zip(ps[:12], ps[8:] + ps[12:]): o["state"][p] = copy.deepcopy(st[was])
     if state["step"]:
         master.load_state_dict(state["master"])
         average.load_state_dict(state["average"])

@@ -18,6 +18,7 @@ WRITTEN = Path(__file__).parent.parent / "written"
 UNKNOWN = math.nan
 HARMLESS = (0.0,) * OUTPUTS
 ATTACK = (1.0,) + (UNKNOWN,) * (OUTPUTS - 1)
+NO_ATTACK = (0.0, *ATTACK[1:])
 # How often a public source's rows are drawn, beside a written line's 1. They repeat themselves.
 PUBLIC_WEIGHTS = {
     "sleeepeer/PIArena": 0.25,
