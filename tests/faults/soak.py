@@ -12,7 +12,7 @@ from support.exactly_once import violations
 from support.kafka import Kafka
 from support.storm import Storm, three_nodes
 
-_SECONDS_PER_FAULT = 20  # about; it spreads the results over the faults
+_SECONDS_PER_FAULT = 30  # about; it spreads the results over the faults
 
 
 def main():

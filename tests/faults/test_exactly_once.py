@@ -29,7 +29,7 @@ SHORT_SET = [
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    quick_failover = {"broker.session.timeout.ms": "3000", "broker.heartbeat.interval.ms": "500"}
+    quick_failover = {"broker.session.timeout.ms": "5000", "broker.heartbeat.interval.ms": "500"}
     with three_nodes(tmp_path_factory.mktemp("cluster"), **quick_failover) as nodes:
         yield nodes
         nodes.kill(0, 1, 2)
@@ -43,7 +43,7 @@ def kafka(cluster):
 
 @pytest.mark.timeout(900)
 def test_each_result_is_routed_once_and_in_order_whatever_fails(cluster, kafka):
-    with Storm(cluster, kafka, seed=1, per_second=20) as storm:
+    with Storm(cluster, kafka, seed=1, per_second=40) as storm:
         for fault in storm.random.sample(SHORT_SET, len(SHORT_SET)):
             print(f"{fault}: flowing again after {storm.strike(fault):.1f} s")
         storm.finish()

@@ -211,8 +211,8 @@ class Storm:
         return asyncio.run(ends("read_committed")) == asyncio.run(ends("read_uncommitted"))
 
     def _publish_steadily(self):
-        while not self._calm.wait(0.5):
-            self._publish(self._per_second // 2)
+        while not self._calm.wait(1):
+            self._publish(self._per_second)
 
     def _publish(self, count, **options):
         self._send(self._producer, count, **options)

@@ -75,14 +75,16 @@ class Results:
 
     async def _try_alone(self, batch: _Batch, records: list[Record], state: LaneState) -> None:
         """A record is to blame only if it fails alone while the detectors pass a clean probe."""
+        if not await self._wait_out_outage(state):
+            return
         for record in records:
             while True:
-                if self._outage_since and not await self._wait_out_outage(state):
-                    return
                 state.last_try = time.time()
                 await self._screen(batch, [record])
                 if batch.finished(record) or not await self._trouble():
                     break
+                if not await self._wait_out_outage(state):
+                    return
 
     async def _wait_out_outage(self, state: LaneState) -> bool:
         """Whether the detectors came back before the pause ran out."""
