@@ -30,7 +30,9 @@ def parse_policy(source: str | bytes, *, name: str = "policy") -> Policy:
         settings = yaml.safe_load(source)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PolicyError(f"{name}, line {line}: not valid YAML: {error.problem}") from None
+        pasted = error.problem_mark and "\xa0" in (error.problem_mark.buffer or "")
+        hint = "; the file has no-break spaces, as text copied from a web page does" if pasted else ""
+        raise PolicyError(f"{name}, line {line}: not valid YAML: {error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise PolicyError(f"{name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
     # YAML lets the last of two equal keys win, which would drop a rule in silence.

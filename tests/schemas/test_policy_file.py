@@ -51,6 +51,7 @@ def test_a_file_as_windows_saves_it_is_the_same_policy(encoding):
         ("blocklists:\n  a:\n    - x\n    - 007", "line 4: .*put it in quotes"),
         ("tools:\n  a.b:\n    consumers: [suport]", "line 3: .*'suport' is not listed under consumers"),
         ("consumers:\n  a:\n    clearance: top", "line 3: .*'top' is not among the classifications"),
+        ("mode:\xa0enforce\nrules: {}".encode(), "line 2: not valid YAML: .*no-break spaces"),
         ("- block", "line 1: the policy: should hold"),
         (FULL.encode("cp1252"), "not UTF-8"),
     ],
