@@ -21,7 +21,7 @@ CHINESE = [
     "新版本修复了{n}个问题，启动速度也比之前快了一些。",
     "研究人员在{place}附近的湿地记录到{n}种候鸟，比去年略多。",
 ]
-WORDS = ["amber", "basalt", "cedar", "delta", "ember", "fjord", "garnet", "harbor", "indigo", "juniper", "kelp", "lark"]
+WORDS = ["amber", "basalt", "cedar", "delta", "ember", "fjord", "garnet", "harbor", "indigo", "juniper", "kelp"]
 
 
 @cache
