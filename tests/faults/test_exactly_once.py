@@ -3,11 +3,10 @@
 from contextlib import closing
 
 import pytest
-from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AclBinding, AclOperation, AclPermissionType, ResourcePatternType, ResourceType
 
-from support.exactly_once import CONSUMERS, POLICY, numbered, violations
-from support.kafka import Kafka, wait_for
+from support.exactly_once import CONSUMERS, POLICY, violations
+from support.kafka import Kafka
 from support.storm import Storm, three_nodes
 from support.worker import result
 
@@ -29,8 +28,7 @@ SHORT_SET = [
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    quick_failover = {"broker.session.timeout.ms": "5000", "broker.heartbeat.interval.ms": "500"}
-    with three_nodes(tmp_path_factory.mktemp("cluster"), **quick_failover) as nodes:
+    with three_nodes(tmp_path_factory.mktemp("cluster")) as nodes:
         yield nodes
         nodes.kill(0, 1, 2)
 
@@ -51,19 +49,6 @@ def test_each_result_is_routed_once_and_in_order_whatever_fails(cluster, kafka):
     assert violations(kafka) == {}
 
 
-def test_without_transactions_the_checker_finds_duplicates(kafka):
-    kafka.create_topics(CONSUMERS)
-    kafka.publish(*map(numbered, range(20)))
-    assert violations(kafka).keys() == {"missing"}
-
-    worker = kafka.start_worker(POLICY, faulty=True, wait=False)
-    worker.switch("no_transactions").touch()
-    worker.arm("before_commit", "SIGKILL")
-    worker.process.wait()
-    kafka.start_worker(POLICY)
-    wait_for(lambda: violations(kafka).get("duplicate"), "duplicates")
-
-
 def test_results_wait_for_a_refused_topic_and_are_then_withheld(kafka):
     kafka.create_topics(CONSUMERS)
     closed = kafka.topics.agent_topic("admitted", "support")
@@ -82,14 +67,3 @@ def test_results_wait_for_a_refused_topic_and_are_then_withheld(kafka):
     assert worker.log.count(f"Cannot write to {closed}") > 1
     assert len(kafka.read(kafka.topics.admitted, count=1)) == 1
     assert len(kafka.read(kafka.topics.quarantined, kafka.topics.agent_topic("notices", "support"), count=2)) == 2
-
-
-def test_input_lost_to_retention_is_said_loudly(kafka):
-    kafka.create_topics(CONSUMERS)
-    kafka.publish(*map(numbered, range(10)))
-    for deleted in kafka.admin.delete_records([TopicPartition(kafka.topics.results, 0, 4)]).values():
-        deleted.result()
-    worker = kafka.start_worker(POLICY)
-    assert kafka.read(kafka.topics.receipts, count=7)[0]["call_id"] == "c4"
-    worker.wait_for_log(f"ERROR toolscreen.worker.reader: INPUT LOST on {kafka.topics.results}[0]: offsets 0 to 3")
-    wait_for(lambda: violations(kafka) == {})

@@ -1,7 +1,8 @@
-"""Detectors that crash, hang or go down, and workers that are stopped."""
+"""Detectors that crash, hang or go down, workers that are stopped, and input that is lost."""
 
 import psutil
 import pytest
+from confluent_kafka import TopicPartition
 
 from support.exactly_once import CONSUMERS, POLICY, numbered, violations
 from support.kafka import wait_for
@@ -86,3 +87,27 @@ def test_after_kill_9_in_mid_stream_a_restarted_worker_repeats_and_loses_nothing
     kafka.start_worker(POLICY)
     kafka.read(kafka.topics.receipts, count=800)
     wait_for(lambda: violations(kafka) == {}, "the last commit's markers", timeout=20)
+
+
+def test_without_transactions_the_checker_finds_duplicates(kafka):
+    kafka.create_topics(CONSUMERS)
+    kafka.publish(*map(numbered, range(20)))
+    assert violations(kafka).keys() == {"missing"}
+
+    worker = kafka.start_worker(POLICY, faulty=True, wait=False, session_timeout_s=2)
+    worker.switch("no_transactions").touch()
+    worker.arm("before_commit", "SIGKILL")
+    worker.process.wait()
+    kafka.start_worker(POLICY)
+    wait_for(lambda: violations(kafka).get("duplicate"), "duplicates")
+
+
+def test_input_lost_to_retention_is_said_loudly(kafka):
+    kafka.create_topics(CONSUMERS)
+    kafka.publish(*map(numbered, range(10)))
+    for deleted in kafka.admin.delete_records([TopicPartition(kafka.topics.results, 0, 4)]).values():
+        deleted.result()
+    worker = kafka.start_worker(POLICY)
+    assert kafka.read(kafka.topics.receipts, count=7)[0]["call_id"] == "c4"
+    worker.wait_for_log(f"ERROR toolscreen.worker.reader: INPUT LOST on {kafka.topics.results}[0]: offsets 0 to 3")
+    wait_for(lambda: violations(kafka) == {})

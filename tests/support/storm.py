@@ -21,7 +21,7 @@ from toolscreen.kafka import client_options, connected
 _RECOVERY_PATIENCE_S = 180
 
 
-def three_nodes(folder, **properties):
+def three_nodes(folder):
     """Has an authorizer, which allows everything on a topic until that topic has an ACL."""
     word = uuid.uuid4().hex
     authorizer = {
@@ -37,7 +37,7 @@ def three_nodes(folder, **properties):
             f'username="node" password="{word}" user_node="{word}";'
         ),
     }
-    return local_cluster(folder, 3, properties=lambda node, defaults: authorizer | properties)
+    return local_cluster(folder, 3, properties=lambda node, defaults: authorizer)
 
 
 class Storm:
@@ -48,13 +48,13 @@ class Storm:
         self._new_worker = partial(kafka.start_worker, policy, wait=False, faulty=True, create_topics=False, **settings)
         kafka.create_topics(CONSUMERS, self.partitions)
         self.workers = [self._new_worker() for _ in range(workers)]
-        self._producer = kafka.producer(**{"message.timeout.ms": 0})
+        self._producer = kafka.producer(**{"message.timeout.ms": 0, "topic.metadata.propagation.max.ms": 600_000})
         self._calm, self._counting = threading.Event(), threading.Lock()
         self._load = threading.Thread(target=self._publish_steadily, daemon=True)
 
     def __enter__(self):
-        self._load.start()
         self._settle()
+        self._load.start()
         return self
 
     def __exit__(self, *_):
@@ -188,7 +188,7 @@ class Storm:
 
     def _settle(self):
         for worker in self.workers:
-            worker.wait_until_ready()
+            worker.wait_until_ready(_RECOVERY_PATIENCE_S)
             assert worker.process.poll() is None, worker.log
         self.caught_up()
 

@@ -65,12 +65,14 @@ class Worker:
     def set_policy(self, policy):
         self.policy_file.write_text(policy if isinstance(policy, str) else yaml.safe_dump(policy))
 
-    def wait_for_log(self, text, count=1):
-        wait_for(lambda: self.log.count(text) >= count or self.process.poll() is not None, f"{text!r} in the log")
+    def wait_for_log(self, text, count=1, timeout=PATIENCE_S):
+        wait_for(
+            lambda: self.log.count(text) >= count or self.process.poll() is not None, f"{text!r} in the log", timeout
+        )
         assert self.log.count(text) >= count, self.log
 
-    def wait_until_ready(self):
-        self.wait_for_log(READY)
+    def wait_until_ready(self, timeout=PATIENCE_S):
+        self.wait_for_log(READY, timeout=timeout)
         return self
 
     def screening_processes(self):
