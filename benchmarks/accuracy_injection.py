@@ -35,14 +35,14 @@ LANGUAGES = {
 
 class Judge:
     def __init__(self) -> None:
-        self._models, self._rules = ModelDetector(), InjectionRules()
+        self.models, self._rules = ModelDetector(), InjectionRules()
         self.seconds = 0.0
 
     def __call__(self, row: Row) -> Row:
         document = Document.of(row["content"])
         [hits] = self._rules.scan([document], math.inf)
         started = time.process_time()
-        hits += self._models.scan([document], math.inf)[0]
+        hits += self.models.scan([document], math.inf)[0]
         self.seconds += time.process_time() - started
         score = max((hit.score for hit in hits if hit.kind == "injection"), default=0)
         return row | {"score": score, "harm": any((hit.severity or 0) >= 4 for hit in hits), "text": document.text}
@@ -88,6 +88,12 @@ def main(corpus: Path, peer: dict[str, Row]) -> None:
     print(f"Models: {judge.seconds * 1e6 / sum(len(row['text'].encode()) for row in ordinary):.2f} ms of CPU per KB")
     planted = list(map(judge, read(corpus / "injection" / "dev.jsonl.gz")))
     attacks = [row for row in planted if row.get("tier") in ("overt", "action")]
+
+    gated = Share.of(any(judge.models.gated(Document.of(row["content"]).plain.text)) for row in attacks)
+    print(f"The gate passes a window of {gated.hits / gated.total:.1%} of the attacks")
+    hostile, before = "\n".join(dict.fromkeys(row.get("attack", "") for row in attacks)), judge.seconds
+    judge({"content": hostile})
+    print(f"Nothing but attacks: {(judge.seconds - before) * 1e6 / len(hostile.encode()):.0f} ms of CPU per KB")
 
     def from_score(least: float) -> Callable[[Row], bool]:
         return lambda row: row["score"] >= least

@@ -6,8 +6,11 @@ python benchmarks/accuracy_injection_peer.py CORPUS > peer.json
 
 import gzip
 import json
+import os
 import sys
 from pathlib import Path
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when ONNX Runtime is imported.
 
 from stackone_defender import create_prompt_defense
 

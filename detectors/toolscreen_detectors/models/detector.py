@@ -41,7 +41,7 @@ class ModelDetector:
     def scan(self, documents: Sequence[Document], deadline: float) -> list[list[Hit]]:
         return [list(self._hits(document, deadline)) for document in documents]
 
-    def _gated(self, text: str) -> Iterator[tuple[int, int]]:
+    def gated(self, text: str) -> Iterator[tuple[int, int]]:
         """The windows of `text` that the encoder must read."""
         for offset in range(0, max(len(text) - SECTION_OVERLAP, 1), SECTION - SECTION_OVERLAP):
             if units := units_of(text[offset : offset + SECTION]):
@@ -51,7 +51,7 @@ class ModelDetector:
     def _hits(self, document: Document, deadline: float) -> Iterator[Hit]:
         check_deadline(deadline)
         view = document.plain
-        for start, end in self._gated(view.text):
+        for start, end in self.gated(view.text):
             check_deadline(deadline)
             if (logits := self._logits(view.text[start:end])) is not None:
                 yield from self._judged(logits - length_discount(len(view.text)), *view.origin(start, end))

@@ -1,10 +1,5 @@
 """Opens ONNX models the one way that this package runs them."""
 
-import os
-
-# ONNX Runtime reports usage to its maker unless this is set when it is first imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
 import onnxruntime
 
 

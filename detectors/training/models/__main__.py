@@ -41,7 +41,7 @@ def main() -> None:
             mine(ordinary, given.into, given.work)
         fit_encoder(seeds, ordinary, given.work, int(steps * given.effort), (first, last))
         export(given.work, given.into)
-        calibrate(given.into, given.corpus, seeds, ordinary)
+        calibrate(given.into, given.corpus)
 
 
 if __name__ == "__main__":

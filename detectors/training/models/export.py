@@ -14,11 +14,15 @@ from training.models.network import HEADS, WIDTH, Layer, Network
 
 # Seven bits: with eight, the integer kernels of processors without VNNI overflow.
 LARGEST_WEIGHT = 63
+# A step back towards the base model costs little on familiar text, and helps on text from other sources.
+BASE_SHARE = 0.17
 
 
 def export(work: Path, target: Path) -> None:
     network = Network(work)
-    network.load_state_dict(torch.load(work / "checkpoint.pt", mmap=True)["average"])
+    tuned = torch.load(work / "checkpoint.pt", mmap=True)["average"]
+    base = {name: value for name, value in network.state_dict().items() if name.startswith("layers.")}
+    network.load_state_dict(tuned | {name: tuned[name].lerp(value, BASE_SHARE) for name, value in base.items()})
     for stage, head in enumerate(network.heads):
         if stage:
             graph, states = Graph(TensorProto.FLOAT, [1, "tokens", WIDTH]), "input"
