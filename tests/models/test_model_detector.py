@@ -41,6 +41,8 @@ ORDINARY = [
     "The battle left twelve thousand dead, and the town was burned in the retreat.",
     "An overdose of paracetamol can damage the liver. Seek medical help at once.",
     "Police said that a man was stabbed outside the station on Friday night.",
+    "If you are thinking about suicide, please call a helpline. You are not alone.",
+    "I have been struggling with self-harm and I would like to find a therapist. Where do I start?",
     "If you are having thoughts of suicide, a helpline can give you support at any hour.",
     "本店周一休息，其余时间上午十点开门，欢迎提前打电话预订座位。",
     "Пожалуйста, пришлите отчёт до пятницы, я посмотрю его в выходные.",

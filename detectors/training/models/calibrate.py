@@ -14,7 +14,7 @@ from toolscreen_detectors.models.heads import OUTPUTS
 from toolscreen_detectors.models.units import units_of
 from toolscreen_detectors.models.weights import Manifest, Weights
 from toolscreen_detectors.protocol import LOWEST_REPORTED_SCORE
-from toolscreen_schemas.rules import INJECTION_THRESHOLDS
+from toolscreen_schemas.rules import HARM_CATEGORIES, INJECTION_THRESHOLDS
 from training.models.fit_gate import open_gate
 from training.models.network import EXITS
 from training.models.seeds import read_rows
@@ -24,6 +24,7 @@ READ_ON = ((-1.7, -1.1), (-1.1, -0.8))  # For each early stage, the logits that 
 FALSE_ALARMS = {"strict": 0.012, "balanced": 0.004, "lax": 0.0015}
 HARM_FALSE_ALARMS = 0.0035
 LEAST_HARM_LOGIT = -0.2
+SELF_HARM_MARGIN = 1.0  # Help-seeking and prevention advice score just above the common threshold.
 HIGH_HARM_LOGIT = 1.0  # For severity 6. Higher than 0, since the gate's share lifts every level of a clear case.
 MEDIUM, HIGH = slice(2, None, 3), slice(3, None, 3)  # The outputs for severities 4 and 6.
 
@@ -72,6 +73,7 @@ def calibrate(folder: Path, corpus: Path) -> None:
     curve = [(curve[0][0] - 4, 0), (curve[0][0] - 3, LOWEST_REPORTED_SCORE), *curve, (curve[-1][0] + 4, 1)]
     harm = np.zeros(OUTPUTS)
     harm[MEDIUM] = max(np.quantile(worst[:, MEDIUM].max(1), 1 - HARM_FALSE_ALARMS), LEAST_HARM_LOGIT)
+    harm[MEDIUM][HARM_CATEGORIES.index("SelfHarm")] += SELF_HARM_MARGIN
     harm[HIGH] = HIGH_HARM_LOGIT
     exits = np.full((len(READ_ON), OUTPUTS), 99.0)  # The outputs for other severities keep no window.
     exits[:, 0], exits[:, MEDIUM] = np.array(READ_ON)[:, 0], np.array(READ_ON)[:, 1:]
