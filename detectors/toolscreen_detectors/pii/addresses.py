@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from toolscreen_detectors.pii import address_forms as forms
 from toolscreen_detectors.pii import streets
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled, names_tagger
+from toolscreen_detectors.pii.rule import Page, Rule, around, compiled, names_tagger
 from toolscreen_detectors.pii.words import BLANK
+from toolscreen_detectors.spans import Span
 
 CATEGORY = "STREET_ADDRESS"
 LONGEST_REST = 160

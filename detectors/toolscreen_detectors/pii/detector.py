@@ -10,10 +10,11 @@ from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.pii import addresses, emails, fields, names, numbers, phones, repeats, tables
 from toolscreen_detectors.pii.prefilter import Prefilter
-from toolscreen_detectors.pii.rule import IP_ADDRESS, PERSON, Page, Span, names_tagger
-from toolscreen_detectors.pii.spans import blanked, in_pieces, without_overlaps
+from toolscreen_detectors.pii.rule import IP_ADDRESS, PERSON, Page, names_tagger
+from toolscreen_detectors.pii.spans import blanked, in_pieces
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import Hit, check_deadline
+from toolscreen_detectors.spans import Span, without_overlaps
 from toolscreen_schemas.detector_settings import PiiSettings
 from toolscreen_schemas.placeholders import PLACEHOLDER
 

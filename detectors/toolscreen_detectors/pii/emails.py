@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around, vocabulary
+from toolscreen_detectors.pii.rule import Page, Rule, around, vocabulary
+from toolscreen_detectors.spans import Span
 
 CATEGORY = "EMAIL_ADDRESS"
 LONGEST_PART = 256

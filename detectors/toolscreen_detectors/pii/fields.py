@@ -6,9 +6,10 @@ from functools import cache, lru_cache, partial
 from toolscreen_detectors.pii import address_forms, addresses, labels, values
 from toolscreen_detectors.pii.context import OTHER_NUMBERS
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled, vocabulary, words_of
+from toolscreen_detectors.pii.rule import Page, Rule, around, compiled, vocabulary, words_of
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import check_deadline
+from toolscreen_detectors.spans import Span
 
 MOST_WORDS_BETWEEN = 6
 

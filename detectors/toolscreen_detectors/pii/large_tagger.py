@@ -10,7 +10,8 @@ import tokenizers
 
 from toolscreen_detectors.models.sessions import open_session
 from toolscreen_detectors.pii import words
-from toolscreen_detectors.pii.rule import PERSON, Span
+from toolscreen_detectors.pii.rule import PERSON
+from toolscreen_detectors.spans import Span
 
 WORDS_AT_ONCE = 60
 SHARED_WORDS = 10

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from toolscreen_detectors.pii import labels
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger, vocabulary
+from toolscreen_detectors.pii.rule import PERSON, compiled, names_tagger, vocabulary
 from toolscreen_detectors.pii.words import BLANK
+from toolscreen_detectors.spans import Span
 
 _WORD = r"[^\W\d_a-z][^\W\d_]*+(?:[\u0300-\u036f\u0900-\u0dff'’·-]+[^\W\d_]*+)*?(?<!['’-])"
 _PART = rf"(?:[A-Z]\.|{_WORD}(?![\w\u0900-\u0dff]|['’-]\w\w))"

@@ -7,7 +7,8 @@ from functools import cache
 from toolscreen_detectors.pii import presidio
 from toolscreen_detectors.pii.context import END, START, called_something_else, stands_alone
 from toolscreen_detectors.pii.presidio import Recognizer
-from toolscreen_detectors.pii.rule import IP_ADDRESS, Page, Rule, Span, around, compiled, digits_of, shaped
+from toolscreen_detectors.pii.rule import IP_ADDRESS, Page, Rule, around, compiled, digits_of, shaped
+from toolscreen_detectors.spans import Span
 
 CARDS = Recognizer("generic.credit_card_recognizer", "CreditCardRecognizer")
 IBANS = Recognizer("generic.iban_recognizer", "IbanRecognizer")

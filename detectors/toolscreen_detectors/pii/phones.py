@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from toolscreen_detectors.pii.context import END, START, stands_alone
-from toolscreen_detectors.pii.rule import Page, Rule, Span, around, compiled, digits_of, shaped
+from toolscreen_detectors.pii.rule import Page, Rule, around, compiled, digits_of, shaped
+from toolscreen_detectors.spans import Span
 
 CATEGORY = "PHONE_NUMBER"
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from toolscreen_detectors.pii.rule import PERSON, Span
+from toolscreen_detectors.pii.rule import PERSON
+from toolscreen_detectors.spans import Span
 
 LOWEST_SCORE = 0.4
 """Presidio's weak patterns score less, and count only with one of their context words shortly before."""

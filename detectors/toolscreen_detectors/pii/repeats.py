@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled, names_tagger
+from toolscreen_detectors.pii.rule import PERSON, compiled, names_tagger
+from toolscreen_detectors.spans import Span
 
 SHORTEST, LONGEST = 3, 120
 FEW_VALUES = 48

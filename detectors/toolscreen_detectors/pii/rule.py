@@ -9,18 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document, Field
+from toolscreen_detectors.spans import Span
 
 if TYPE_CHECKING:
     from toolscreen_detectors.pii.tagger import SmallTagger
 
 PERSON = "PERSON"
 IP_ADDRESS = "IP_ADDRESS"
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    category: str
 
 
 @dataclass(slots=True)

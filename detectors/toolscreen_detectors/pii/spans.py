@@ -1,25 +1,14 @@
-"""Merging spans, blanking them out, and gathering them from a long text piece by piece."""
+"""Blanking spans out, and gathering them from a long text piece by piece."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 from toolscreen_detectors.disguises import View
-from toolscreen_detectors.pii.rule import Span
 from toolscreen_detectors.pii.words import BLANK
 from toolscreen_detectors.protocol import check_deadline
+from toolscreen_detectors.spans import Span
 
 PIECE = 16_000
 MARGIN = 500
-
-
-def without_overlaps(spans: Iterable[Span]) -> list[Span]:
-    """Overlapping spans become one. Of those that start together the longest names it, then the first found."""
-    merged: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if not merged or span.start >= merged[-1].end:
-            merged.append(span)
-        elif span.end > merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=span.end)
-    return merged
 
 
 def blanked(view: View, spans: Iterable[Span]) -> View:

@@ -6,7 +6,8 @@ from itertools import chain, groupby, islice
 from toolscreen_detectors.json_layout import Node
 from toolscreen_detectors.pii import labels, values
 from toolscreen_detectors.pii.labels import Label
-from toolscreen_detectors.pii.rule import Page, Rule, Span, compiled
+from toolscreen_detectors.pii.rule import Page, Rule, compiled
+from toolscreen_detectors.spans import Span
 
 LONGEST_HEADER_ROW = 8000
 LONGEST_HEADER = 48

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from toolscreen_detectors.pii import words
-from toolscreen_detectors.pii.rule import PERSON, Span
+from toolscreen_detectors.pii.rule import PERSON
+from toolscreen_detectors.spans import Span
 
 WEIGHTS = Path(__file__).with_name("names.npz")
 

@@ -7,7 +7,8 @@ from toolscreen_detectors.pii import addresses, labels, names, phones
 from toolscreen_detectors.pii.context import END, START
 from toolscreen_detectors.pii.labels import Label
 from toolscreen_detectors.pii.numbers import iban_at
-from toolscreen_detectors.pii.rule import PERSON, Span, compiled, digits_of
+from toolscreen_detectors.pii.rule import PERSON, compiled, digits_of
+from toolscreen_detectors.spans import Span
 
 _MONTH = (
     r"(?i:jan|feb|f[eé]v|m[aä]r|a[pbv]r|ma[yig]|ju[nli]|au?g|ao[uû]|se[pt]|o[ckt]t|nov|d[eéi][cz]|ene|gen|giu|lug)"

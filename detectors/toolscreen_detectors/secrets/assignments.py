@@ -3,8 +3,8 @@
 import re
 
 from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Holder
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password
+from toolscreen_detectors.spans import Span
 
 _NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
 _REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
@@ -73,7 +73,7 @@ def name_around(text: str, start: int, end: int) -> tuple[str, int]:
     return name, end
 
 
-def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
+def assigned(text: str, name: str, end: int, held: Holder) -> Span | None:
     """The secret that follows a name which ends at `end`."""
     separator = _SEPARATOR.match(text, end)
     if not separator:
@@ -120,11 +120,11 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Secret | None:
             and re.fullmatch(r"[a-z ]+", phrase)
             and is_password(phrase, Setting.CONFIG)
         ):
-            return Secret(start, start + len(phrase), held.category)
+            return Span(start, start + len(phrase), held.category)
     return secret
 
 
-def judged(text: str, start: int, end: int, held: Holder, setting: Setting) -> Secret | None:
+def judged(text: str, start: int, end: int, held: Holder, setting: Setting) -> Span | None:
     """The value at `start:end` if it is a secret, less a scheme such as "Bearer" and any placeholder at its edges."""
     if scheme := _SCHEME.match(text, start, end):
         start = scheme.end()
@@ -132,7 +132,7 @@ def judged(text: str, start: int, end: int, held: Holder, setting: Setting) -> S
     if not held.holds(value.replace(REDACTED, "").strip()[:256], setting):
         return None
     edges = REDACTED + " \r\n"
-    return Secret(end - len(value.lstrip(edges)), start + len(value.rstrip(edges)), held.category)
+    return Span(end - len(value.lstrip(edges)), start + len(value.rstrip(edges)), held.category)
 
 
 def _is_config(text: str, name: str, name_end: int, separator: str, stop: int) -> bool:

@@ -5,8 +5,8 @@ Each function takes the offset of its anchor, and returns the secrets and the of
 
 import re
 
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED, is_random, is_stand_in
+from toolscreen_detectors.spans import Span
 
 _COOKIES = re.compile(r"""(?i)cookies?["']?(?: ?[:=]|,|(?= )) ?["']?((?:[\w.%-]{1,80}+=[^\s;"']*+(?:; ?)?)++)""")
 _COOKIE = re.compile(r"([\w.%-]++)=([^\s;]*+)")
@@ -21,7 +21,7 @@ _NO_DATUM = re.compile(r"(?i)kind|type|apiVersion|immutable")
 _PUBLIC_DATUM = re.compile(r"(?i)(?:user|name|namespace|host|port|database|\.crt|\.pub)$")
 
 
-def cookies(text: str, start: int) -> tuple[list[Secret], int]:
+def cookies(text: str, start: int) -> tuple[list[Span], int]:
     """The cookies that log someone in. A server sets many others, so there the name must say so."""
     header = _COOKIES.match(text, start)
     if not header:
@@ -31,12 +31,12 @@ def cookies(text: str, start: int) -> tuple[list[Secret], int]:
     for cookie in _COOKIE.finditer(text, *header.span(1)):
         named, value = _SESSION.search(cookie[1]), cookie[2].replace(REDACTED, "")[:256]
         if (named or sent) and not _HARMLESS.search(cookie[1]) and is_random(value, 12 if named else 24):
-            found.append(Secret(*cookie.span(2), "SESSION_COOKIE"))
+            found.append(Span(*cookie.span(2), "SESSION_COOKIE"))
     return found, header.end()
 
 
-def kubernetes_data(text: str, start: int) -> tuple[list[Secret], int]:
-    """The values of a Kubernetes Secret, whose `kind` may come before or after them."""
+def kubernetes_data(text: str, start: int) -> tuple[list[Span], int]:
+    """The values of a Kubernetes Span, whose `kind` may come before or after them."""
     data = _DATA.match(text, start)
     if not data:
         return [], start
@@ -50,7 +50,7 @@ def kubernetes_data(text: str, start: int) -> tuple[list[Secret], int]:
             and not _PUBLIC_DATUM.search(datum[2])
             and not is_stand_in(value[:256])
         ):
-            found.append(Secret(*datum.span(3), "CREDENTIAL"))
+            found.append(Span(*datum.span(3), "CREDENTIAL"))
     if not found:
         return [], end
     kind = _KIND.match(text, end) or _KIND.match(text, text.rfind("kind", max(0, start - _MANIFEST_REACH), start))

@@ -11,10 +11,10 @@ from toolscreen_detectors.readings import readings
 from toolscreen_detectors.secrets import assignments, names, private_keys, providers, tables
 from toolscreen_detectors.secrets.blocks import BLOCKS
 from toolscreen_detectors.secrets.fields import Fields
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.tokens import TOKENS
 from toolscreen_detectors.secrets.uses import USES
 from toolscreen_detectors.secrets.values import REDACTED, in_blob
+from toolscreen_detectors.spans import Span, without_overlaps
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
 _FORMATS = (*TOKENS, *USES)
@@ -58,13 +58,13 @@ class SecretDetector:
         if not values:
             return []
         found = (
-            Secret(*view.origin(start, end), category)
+            Span(*view.origin(start, end), category)
             for view, secrets in zip(views, by_view, strict=True)
             for start, end, category in chain(secrets, _repeats(view.text, values, deadline))
         )
         return [Hit("secret", category, start, end) for start, end, category in _merged(found)]
 
-    def _secrets(self, document: Document, deadline: float) -> list[Secret]:
+    def _secrets(self, document: Document, deadline: float) -> list[Span]:
         reading = _Reading(document)
         anchors = self._anchors.find(lowered(document.text), deadline)
         found = _merged(
@@ -83,7 +83,7 @@ class _Reading:
         self._resume = [0] * (_FIRST_BLOCK + len(BLOCKS))
         self._table_end = 0
 
-    def at(self, rule: int, start: int, end: int) -> list[Secret]:
+    def at(self, rule: int, start: int, end: int) -> list[Span]:
         """What a rule finds at one of its anchors."""
         text = self._document.text
         if start < self._resume[rule] or (rule < len(TOKENS) and in_blob(text, start)):
@@ -100,7 +100,7 @@ class _Reading:
             secret, self._resume[rule] = _FORMATS[rule].at(text if rule < len(TOKENS) else self._masked, start)
         return [secret] if secret else []
 
-    def _named(self, start: int, end: int) -> Iterator[Secret]:
+    def _named(self, start: int, end: int) -> Iterator[Span]:
         text = self._masked
         name, end = assignments.name_around(text, start, end)
         if not (held := names.holder(name)):
@@ -116,7 +116,7 @@ class _Reading:
             yield secret
 
 
-def _repeats(text: str, values: dict[str, str], deadline: float) -> Iterator[Secret]:
+def _repeats(text: str, values: dict[str, str], deadline: float) -> Iterator[Span]:
     """Every occurrence of the values, with or without anything beside it that marks it as a secret."""
     lengths: defaultdict[str, set[int]] = defaultdict(set)
     for value in values:
@@ -131,14 +131,9 @@ def _repeats(text: str, values: dict[str, str], deadline: float) -> Iterator[Sec
             # A password that is a plain word or number is not repeated inside a longer one.
             edges = text[max(0, start - 1) : start] + text[end : end + 1]
             if not ((value.isalpha() or value.isdigit()) and any(c.isascii() and c.isalnum() for c in edges)):
-                yield Secret(start, end, category)
+                yield Span(start, end, category)
 
 
-def _merged(secrets: Iterable[Secret]) -> list[Secret]:
-    merged: list[Secret] = []
-    for secret in sorted(secrets, key=lambda secret: (secret.start, -secret.end, secret.category == "CREDENTIAL")):
-        if not merged or secret.start >= merged[-1].end:
-            merged.append(secret)
-        elif secret.end > merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=secret.end)
-    return merged
+def _merged(secrets: Iterable[Span]) -> list[Span]:
+    """Where two rules find the same stretch, the more telling category names it."""
+    return without_overlaps(sorted(secrets, key=lambda secret: secret.category == "CREDENTIAL"))

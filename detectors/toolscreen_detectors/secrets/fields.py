@@ -7,8 +7,8 @@ from toolscreen_detectors.document import Document, Field
 from toolscreen_detectors.json_layout import Layout
 from toolscreen_detectors.secrets.assignments import judged
 from toolscreen_detectors.secrets.names import Holder, holder
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import Setting
+from toolscreen_detectors.spans import Span
 
 _DESCRIBES = re.compile(
     r"(?i)id$|ids$|name|arn|type|user|login|mail|version|hash|sha|ur[il]|path|ref|etag|print|desc|label|title|message"
@@ -23,7 +23,7 @@ class Fields:
         self._document, self._layout, self._text = document, layout, text
         self._table_end = 0
 
-    def marked_by(self, name: str, end: int, held: Holder) -> Iterator[Secret]:
+    def marked_by(self, name: str, end: int, held: Holder) -> Iterator[Span]:
         """The secrets that a name marks, if it ends a key or is a whole value."""
         if self._text[end : end + 1] not in (":", "\n") or (field := self._document.field_at(end - 1)).end != end:
             return
@@ -38,7 +38,7 @@ class Fields:
         elif field.piece >= self._table_end:
             yield from self._rows(field.piece)
 
-    def _under(self, key: Field, held: Holder) -> Iterator[Secret]:
+    def _under(self, key: Field, held: Holder) -> Iterator[Span]:
         """The key's value, each item of its list, or the members of its object that do not merely describe it."""
         keys = (*key.keys, self._document.text[key.start : key.end])
         for piece in range(key.piece + 1, len(self._layout.nodes)):
@@ -52,13 +52,13 @@ class Fields:
             elif not _DESCRIBES.search(field.keys[-1][-40:]):
                 yield from self._judged(piece, held if held is Holder.PASSWORD else Holder.MAYBE, Setting.PROSE)
 
-    def _value_before(self, name: Field, held: Holder) -> Iterator[Secret]:
+    def _value_before(self, name: Field, held: Holder) -> Iterator[Span]:
         """As in {"value": X, "name": "DB_PASSWORD"}. The usual order reads like any other assignment."""
         piece, nodes = name.piece - 2, self._layout.nodes
         if piece > 0 and nodes[piece] is nodes[name.piece] and self._layout.parts[2 * piece - 2].lower() == "value":
             yield from self._judged(piece, held, Setting.LITERAL)
 
-    def _rows(self, heading: int) -> Iterator[Secret]:
+    def _rows(self, heading: int) -> Iterator[Span]:
         """A list of column names, and then the rows as lists."""
         nodes, parts, positions = self._layout.nodes, self._layout.parts, self._layout.positions
         columns, piece = {}, heading
@@ -73,7 +73,7 @@ class Fields:
             piece += 1
         self._table_end = piece
 
-    def _judged(self, piece: int, held: Holder, setting: Setting) -> Iterator[Secret]:
+    def _judged(self, piece: int, held: Holder, setting: Setting) -> Iterator[Span]:
         if piece < len(self._layout.nodes):
             field = self._document.field(piece)
             if not field.is_key and (secret := judged(self._text, field.start, field.end, held, setting)):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import REDACTED
+from toolscreen_detectors.spans import Span
 
 _LONGEST_LOGIN = 310
 
@@ -26,7 +26,7 @@ class Format:
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.ASCII)
 
-    def at(self, text: str, start: int) -> tuple[Secret | None, int]:
+    def at(self, text: str, start: int) -> tuple[Span | None, int]:
         """The secret at an anchor, and the offset up to which this format need not be tried again."""
         if self.needs:
             needed = text.find(self.needs, start) % (len(text) + 1)
@@ -36,5 +36,5 @@ class Format:
             if match := self._compiled.match(text, offset):
                 group = match.lastindex or 0
                 accepted = self.accepts(match[group].replace(REDACTED, "")[:256])
-                return Secret(*match.span(group), self.category) if accepted else None, match.end()
+                return Span(*match.span(group), self.category) if accepted else None, match.end()
         return None, start

@@ -2,8 +2,8 @@
 
 import re
 
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import is_random
+from toolscreen_detectors.spans import Span
 
 ANCHORS = ("private key", "private-lines:")
 
@@ -22,12 +22,12 @@ _PUTTY_BODY = re.compile(r" \d+\s+((?:[A-Za-z0-9+/=]++\s*?\n\s*+)*[A-Za-z0-9+/=]
 _LONGEST = 1 << 15
 
 
-def private_key(text: str, start: int, end: int) -> Secret | None:
+def private_key(text: str, start: int, end: int) -> Span | None:
     """The key whose marker has one of `ANCHORS` at `start:end`."""
     span = _putty(text, end) if text[end - 1] == ":" else _armoured(text, start, end)
     # Code and manuals name the markers too, with no key between them.
     if span and any(is_random(run[0][:64]) for run in _BASE64.finditer(text, *span)):
-        return Secret(*span, "PRIVATE_KEY")
+        return Span(*span, "PRIVATE_KEY")
     return None
 
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from toolscreen_detectors.protocol import check_deadline
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import in_blob, is_random, is_words
+from toolscreen_detectors.spans import Span
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -57,13 +57,13 @@ def scanner() -> "Scanner":
         return _scanners[0]
 
 
-def provider_tokens(text: str, known: Sequence[Secret], deadline: float) -> Iterator[Secret]:
+def provider_tokens(text: str, known: Sequence[Span], deadline: float) -> Iterator[Span]:
     """`known` is sorted and has no overlaps."""
     data = text.encode("ascii", "replace")
     batch: list[tuple[int, int]] = []
     size = 0
     for start, end in _windows(text, data, known):
-        shaped = [Secret(*token.span(), "API_KEY") for token in _SHAPES.finditer(data, start, end)]
+        shaped = [Span(*token.span(), "API_KEY") for token in _SHAPES.finditer(data, start, end)]
         yield from (token for token in shaped if is_random(text[token.start : token.end]))
         batch.append((start, end))
         size += end - start
@@ -74,7 +74,7 @@ def provider_tokens(text: str, known: Sequence[Secret], deadline: float) -> Iter
         yield from _ask(data, batch, deadline)
 
 
-def _windows(text: str, data: bytes, known: Sequence[Secret]) -> Iterator[tuple[int, int]]:
+def _windows(text: str, data: bytes, known: Sequence[Span]) -> Iterator[tuple[int, int]]:
     start = end = 0
     for run in _RUN.finditer(data.translate(_SHAPE)):
         first, last = run.span()
@@ -99,7 +99,7 @@ def _could_be_token(data: bytes, start: int, end: int) -> bool:
     return _MIXED.search(data, start, end) is not None and not is_words(data[start : min(end, start + 200)].decode())
 
 
-def _ask(data: bytes, windows: list[tuple[int, int]], deadline: float) -> Iterator[Secret]:
+def _ask(data: bytes, windows: list[tuple[int, int]], deadline: float) -> Iterator[Span]:
     gap = b"\n" * 64  # so that a provider's name in one window is not read as the context of the next
     starts = [0]
     for start, end in windows:
@@ -114,4 +114,4 @@ def _ask(data: bytes, windows: list[tuple[int, int]], deadline: float) -> Iterat
         index = bisect_right(starts, location["start_offset"]) - 1
         start, end = windows[index]
         shift = start - starts[index]
-        yield Secret(location["start_offset"] + shift, min(location["end_offset"] + shift, end), "API_KEY")
+        yield Span(location["start_offset"] + shift, min(location["end_offset"] + shift, end), "API_KEY")

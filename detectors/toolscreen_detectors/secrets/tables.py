@@ -6,8 +6,8 @@ from functools import cache
 
 from toolscreen_detectors.secrets.assignments import judged
 from toolscreen_detectors.secrets.names import holder
-from toolscreen_detectors.secrets.spans import Secret
 from toolscreen_detectors.secrets.values import Setting
+from toolscreen_detectors.spans import Span
 
 _LONGEST_HEADER = 2000
 _BESIDE_DELIMITER = re.compile(r"""["*]{0,2}(?: *[,;|\t\r\n]|  )""")
@@ -18,7 +18,7 @@ _SQL_VALUE = re.compile(r"\s*+(?:'((?:[^']|'')*+)'|[\w.+-]++(?:\(\))?)\s*+(,|\)(
 _RULER = re.compile(r"[-+=:| ]+\s*")
 
 
-def read_table(text: str, name_end: int) -> tuple[list[Secret], int] | None:
+def read_table(text: str, name_end: int) -> tuple[list[Span], int] | None:
     """The secrets below a name, if it could head a column, and the offset up to which the table was read."""
     end = text.find("\n", name_end, name_end + _LONGEST_HEADER) if _BESIDE_DELIMITER.match(text, name_end) else -1
     start = text.rfind("\n", max(0, end - _LONGEST_HEADER), max(0, end)) + 1
@@ -35,8 +35,8 @@ def read_table(text: str, name_end: int) -> tuple[list[Secret], int] | None:
     columns = {
         index: held for index, heading in enumerate(headings) if heading.count(" ") < 3 and (held := holder(heading))
     }
-    found: list[Secret] = []
-    doubtful: list[Secret] = []
+    found: list[Span] = []
+    doubtful: list[Span] = []
     for line in _LINE.finditer(text, end + 1) if columns else ():
         if _RULER.fullmatch(line[0]):
             continue
@@ -53,7 +53,7 @@ def read_table(text: str, name_end: int) -> tuple[list[Secret], int] | None:
     return found + doubtful if found else [], end
 
 
-def read_insert(text: str, name_end: int) -> tuple[list[Secret], int] | None:
+def read_insert(text: str, name_end: int) -> tuple[list[Span], int] | None:
     """The same for the rows of an SQL INSERT, if the name is one of its columns."""
     rest = _COLUMNS_END.match(text, name_end)
     opening = text.rfind("(", max(0, name_end - _LONGEST_HEADER), name_end) if rest else -1
