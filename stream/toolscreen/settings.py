@@ -9,6 +9,7 @@ import yaml
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
+from toolscreen.keys import Keyring
 from toolscreen_schemas import Policy, load_policy
 
 TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
@@ -89,6 +90,10 @@ class Settings(BaseSettings):
 
     def read_policy(self) -> Policy:
         return load_policy(self.policy) if self.policy else Policy()
+
+    def read_keys(self) -> Keyring | None:
+        """Raises `KeyringError` for a key that is badly formed."""
+        return Keyring.parse(self.key.get_secret_value()) if self.key else None
 
     @property
     def worker_group(self) -> str:

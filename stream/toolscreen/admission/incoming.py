@@ -4,14 +4,22 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TYPE_CHECKING, Self
 
 from toolscreen_schemas.records import Finding, Mode, Review, Source
+
+if TYPE_CHECKING:
+    from toolscreen.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     max_bytes: int = 8 * 1024 * 1024
     max_depth: int = 64  # of the content; the parser itself stops at 200
+
+    @classmethod
+    def of(cls, settings: "Settings") -> Self:
+        return cls(settings.max_record_bytes, settings.max_depth)
 
 
 @dataclass(frozen=True, slots=True)

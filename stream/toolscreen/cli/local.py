@@ -15,7 +15,7 @@ def local_admission(settings: "Settings", policy: "Policy | None" = None) -> "Ad
     from toolscreen.keys import Keyring, KeyringError
 
     try:
-        keyring = Keyring.parse(settings.key.get_secret_value()) if settings.key else Keyring.temporary()
+        keyring = settings.read_keys() or Keyring.temporary()
     except KeyringError as error:
         raise click.UsageError(str(error)) from None
-    return Admission(policy or settings.read_policy(), keyring, Limits(settings.max_record_bytes, settings.max_depth))
+    return Admission(policy or settings.read_policy(), keyring, Limits.of(settings))

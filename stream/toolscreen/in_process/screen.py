@@ -58,9 +58,8 @@ class Screen(background.Closing):
         self._recorder = _recorder(settings) if broker or record_to_kafka else None
         if on_quarantine and not settings.key:
             logger.warning("Without TOOLSCREEN_KEY, nobody can open the originals that this Screen seals")
-        keyring = Keyring.parse(settings.key.get_secret_value()) if settings.key else Keyring.temporary()
-        limits = Limits(settings.max_record_bytes, settings.max_depth)
-        self._admission = Admission(self.policy, keyring, limits, detectors=detectors)
+        keyring = settings.read_keys() or Keyring.temporary()
+        self._admission = Admission(self.policy, keyring, Limits.of(settings), detectors=detectors)
         self._admission.prepare()  # so that a wrong policy fails here, and the first result does not wait
         self._threads = Threads()
 

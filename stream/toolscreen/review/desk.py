@@ -41,12 +41,12 @@ class Desk:
 
     @cached_property
     def keyring(self) -> Keyring:
-        if self.settings.key is None:
-            raise ReviewError("Opening a withheld result needs the workers' key in TOOLSCREEN_KEY.")
         try:
-            return Keyring.parse(self.settings.key.get_secret_value())
+            if keyring := self.settings.read_keys():
+                return keyring
         except KeyringError as error:
             raise ReviewError(str(error)) from None
+        raise ReviewError("Opening a withheld result needs the workers' key in TOOLSCREEN_KEY.")
 
     @cached_property
     def masker(self) -> "Masker":

@@ -26,7 +26,7 @@ class Screening:
         self._settings = settings
         self.topics = Topics.of(settings)
         self.keyring = _keyring(settings)
-        self._limits = Limits(settings.max_record_bytes, settings.max_depth)
+        self._limits = Limits.of(settings)
         self._source = self._last_seen = self._read_file()
         self.policy = self._parse(self._source)
         self.refusal: str | None = None  # why the policy file, as it is now, is not in force
@@ -113,9 +113,9 @@ class Screening:
 
 
 def _keyring(settings: Settings) -> Keyring:
-    if settings.key is None:
-        raise SettingsError("The worker needs a key. Make one with `toolscreen keygen`, and set TOOLSCREEN_KEY to it.")
     try:
-        return Keyring.parse(settings.key.get_secret_value())
+        if keyring := settings.read_keys():
+            return keyring
     except KeyringError as error:
         raise SettingsError(str(error)) from None
+    raise SettingsError("The worker needs a key. Make one with `toolscreen keygen`, and set TOOLSCREEN_KEY to it.")

@@ -49,6 +49,5 @@ class Playground:
         settings, policy = self._settings, self._settings.read_policy()
         if self._admission is None or self._admission.policy.digest != policy.digest:
             # With the real key, anyone here could test guesses at the value behind a placeholder.
-            limits = Limits(settings.max_record_bytes, settings.max_depth)
-            self._admission = Admission(policy, Keyring.temporary(), limits)
+            self._admission = Admission(policy, Keyring.temporary(), Limits.of(settings))
         return self._admission
