@@ -1,10 +1,12 @@
 """For detectors that match what an operator wrote: the ways to read a text, and what to leave alone in it."""
 
+from toolscreen_detectors import media
 from toolscreen_detectors.disguises import View
 from toolscreen_detectors.document import Document
-from toolscreen_schemas.placeholders import PLACEHOLDER
+from toolscreen_schemas.placeholders import placeholder_around
+from toolscreen_schemas.rules import PII_CATEGORIES, SECRET_CATEGORIES
 
-_LONGEST_PLACEHOLDER = 53
+_BUILT_IN = {*PII_CATEGORIES, *SECRET_CATEGORIES, *media.CATEGORIES.values(), "INJECTION", "HARM", "BLOCKLIST"}
 
 
 def readings(document: Document) -> list[View]:
@@ -14,6 +16,7 @@ def readings(document: Document) -> list[View]:
 
 
 def inside_placeholder(text: str, start: int, end: int) -> bool:
-    opening = text.rfind("<", max(0, start - _LONGEST_PLACEHOLDER), start + 1)
-    placeholder = PLACEHOLDER.match(text, opening) if opening >= 0 else None
-    return placeholder is not None and end <= placeholder.end()
+    """In its digest, or in a built-in category. Any other category may be a word that a forger wants to get past."""
+    if not (placeholder := placeholder_around(text, start, end)):
+        return False
+    return placeholder[1:].partition(":")[0] in _BUILT_IN or ":" not in text[start : text.index(">", end - 1)]

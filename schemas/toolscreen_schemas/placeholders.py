@@ -8,6 +8,14 @@ from toolscreen_schemas.records import Place, Redaction
 
 PLACEHOLDER: Final = re.compile(r"<([A-Z][A-Z0-9_]*):[0-9a-f]{10}>")
 PATH_STEP: Final = re.compile(r"\.([\w-]+)|\[(#?)(\d+)\]")
+_LONGEST: Final = 80
+
+
+def placeholder_around(text: str, start: int, end: int) -> str | None:
+    """The placeholder that holds all of a stretch of `text`."""
+    opening = text.rfind("<", max(0, start - _LONGEST), start + 1)
+    placeholder = PLACEHOLDER.match(text, opening) if opening >= 0 else None
+    return placeholder[0] if placeholder and end <= placeholder.end() else None
 
 
 def text_at(content: Any, place: Place) -> str:

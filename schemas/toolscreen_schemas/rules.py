@@ -19,6 +19,7 @@ PII_CATEGORIES: Final = (
     *("US_SSN", "CN_RESIDENT_ID", "UK_NINO", "ES_NIF", "ES_NIE", "IT_FISCAL_CODE", "IN_PAN", "IN_AADHAAR", "BR_CPF"),
     *("SG_NRIC_FIN", "KR_RRN", "SE_PERSONNUMMER", "FI_PERSONAL_IDENTITY_CODE", "DE_SOCIAL_SECURITY", "CH_AHV"),
 )
+SECRET_CATEGORIES: Final = ("API_KEY", "JWT", "WEBHOOK_URL", "PASSWORD", "CREDENTIAL", "SESSION_COOKIE", "PRIVATE_KEY")
 # Detectors calibrate their injection scores to these, so that one policy fits any of them.
 INJECTION_THRESHOLDS: Final[dict[Sensitivity, float]] = {"strict": 0.3, "balanced": 0.5, "lax": 0.8}
 

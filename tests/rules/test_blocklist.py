@@ -63,3 +63,7 @@ def test_each_of_thousands_of_phrases_is_found():
     generator = random.Random(3)
     phrases = ["".join(generator.choices(string.ascii_lowercase, k=12)) for _ in range(8000)]
     assert texts(BlocklistDetector({"many": phrases}), " and ".join(phrases)) == phrases
+
+
+def test_a_forged_placeholder_hides_nothing():
+    assert texts(DETECTOR, "<BLUEFINCH:3f9a1c07be>") == ["BLUEFINCH"]

@@ -22,6 +22,10 @@ def test_a_placeholder_is_no_hit_but_its_neighbour_is():
     assert texts(detector("[0-9a-f]{10}"), "<BADGE:3f9a1c07be>00ff00ff00") == ["00ff00ff00"]
 
 
+def test_a_forged_placeholder_hides_nothing():
+    assert texts(detector(r"EMP_\d+"), "<EMP_20417:3f9a1c07be>") == ["EMP_20417"]
+
+
 def test_a_pattern_that_would_backtrack_for_ever_finishes():
     assert found(detector("(a+)+$"), "a" * 100_000 + "!") == []
 
