@@ -11,11 +11,11 @@ from toolscreen.admission.places import Places
 from toolscreen.admission.redaction import Copy, redact
 from toolscreen.admission.scanner import Scanned, Scanner
 from toolscreen_detectors.disguises import View
-from toolscreen_schemas.placeholders import PLACEHOLDER
+from toolscreen_schemas.placeholders import PLACEHOLDER, placeholder_around
 from toolscreen_schemas.records import Action, Finding, Mode, Outcome, Scan
 
 _STRICTNESS: Final[dict[Action, int]] = {"block": 0, "redact": 1, "flag": 2, "allow": 3}
-_LONGEST_PLACEHOLDER: Final = 80
+_MESSAGES: Final = ("injection", "harm", "blocklist")  # what a release lets through as it is
 
 
 @dataclass(slots=True)
@@ -33,6 +33,7 @@ class Ruling:
     copy: Copy | None = None
     max_redacted: float = 1
     _places: Places | None = None
+    _second_look: SecondLook | None = None
 
     def decide(self, second_look: SecondLook | None) -> None:
         if not self.scanner.finished(self.scanned, self.terms.kinds):
@@ -43,7 +44,8 @@ class Ruling:
             return
         self.judged = judge(self.scanned, self.terms, self.content)
         if second_look:
-            self.judged = [self._waived(judged, second_look) for judged in self.judged]
+            self._second_look = second_look
+            self.judged = list(map(self._waived, self.judged))
         if not (second_look and second_look.waives_max_redacted):
             self.max_redacted = self.terms.max_redacted
 
@@ -66,13 +68,22 @@ class Ruling:
         if not self.scanner.finished(again, self.terms.kinds):
             self._incomplete()
             return
-        ours = {redaction.placeholder for redaction in copy.redactions}
+        # An operator's pattern or blocklist may well match the category in a placeholder.
+        text, ours = again.document.text, {redaction.placeholder for redaction in copy.redactions}
         left = [
             judged
             for judged in judge(again, self.terms, copy.content)
-            if judged.action in ("redact", "block") and not _inside_one_of(ours, again.document.text, judged)
+            if judged.action in ("redact", "block") and placeholder_around(text, judged.start, judged.end) not in ours
         ]
-        if left and not self._all_waived(left, copy, again.document.text):
+        if not left:
+            return
+        view = View(self.scanned.document.text).edited(copy.edits)
+        traced = view if view.text == text else None  # mending a media block moves the text after it
+        left = self._unwaived(left, text, traced)
+        if left and traced:
+            self._list_in_original(left, traced)
+            left = self._unwaived(left, text, traced)
+        if left:
             self.obstacles.append("redaction_incomplete")
 
     @property
@@ -123,26 +134,37 @@ class Ruling:
         self.scan = "incomplete"
         self.obstacles.append("scan_incomplete")
 
-    def _waived(self, judged: Judged, second_look: SecondLook) -> Judged:
-        if judged.action != "block" or not second_look.waives(self._finding(judged)):
+    def _waived(self, judged: Judged) -> Judged:
+        if judged.action != "block" or not (self._second_look and self._second_look.waives(self._finding(judged))):
             return judged
-        return judged._replace(action="flag" if judged.hit.kind in ("injection", "harm", "blocklist") else "redact")
+        return judged._replace(action="flag" if judged.hit.kind in _MESSAGES else "redact")
 
-    def _all_waived(self, left: list[Judged], copy: Copy, text: str) -> bool:
-        """Whether each of these findings in the copy is one that a reviewer waived in the original."""
+    def _list_in_original(self, left: list[Judged], traced: View) -> None:
+        """A model may object to the copy alone. A reviewer needs a finding in the original to see, and to waive."""
+        hits = set()
+        for found in left:
+            if found.hit.kind in _MESSAGES:
+                start, end = traced.origin(found.hit.start, found.hit.end)
+                hits.add((found.detector, found.hit._replace(start=start, end=end)))
+        added = judge(Scanned(self.scanned.document, sorted(hits)), self.terms, self.content)
+        self.judged, self._places = self.judged + added, None  # a key may be among them, and must leave the paths
+        self.judged = list(map(self._waived, self.judged))
+
+    def _unwaived(self, left: list[Judged], text: str, traced: View | None) -> list[Judged]:
+        """Those of the copy's findings that no reviewer waived in the original."""
         original, kinds = self.scanned.document.text, {judged.hit.kind for judged in left}
         waived = [judged for judged in self.judged if judged.action == "flag" and judged.hit.kind in kinds]
-        view = View(original).edited(copy.edits)
-        is_traceable = view.text == text  # mending a media block moves the text after it
 
         def repeats(found: Judged, seen: Judged) -> bool:
-            if not is_traceable:
+            if found.hit.kind != seen.hit.kind:
+                return False
+            if not traced:
                 stretches = PLACEHOLDER.split(text[found.start : found.end])[::2]
                 return all(stretch in original[seen.start : seen.end] for stretch in stretches)
-            start, end = view.origin(found.hit.start, found.hit.end)  # placeholders shift a model's windows
+            start, end = traced.origin(found.hit.start, found.hit.end)  # placeholders shift a model's windows
             return start < seen.end and seen.start < end
 
-        return all(any(found.hit.kind == seen.hit.kind and repeats(found, seen) for seen in waived) for found in left)
+        return [found for found in left if not any(repeats(found, seen) for seen in waived)]
 
     def _finding(self, judged: Judged) -> Finding:
         hit, spot = judged.hit, self.places.spot(judged.field, judged.start, judged.end)
@@ -158,11 +180,3 @@ class Ruling:
             in_key=spot.in_key,
             action=judged.action,
         )
-
-
-def _inside_one_of(placeholders: set[str], text: str, judged: Judged) -> bool:
-    """An operator's pattern or blocklist may well match the digits or the category in a placeholder."""
-    nearby = PLACEHOLDER.finditer(text, max(judged.start - _LONGEST_PLACEHOLDER, 0), judged.end + _LONGEST_PLACEHOLDER)
-    return any(
-        found.start() <= judged.start and judged.end <= found.end() and found[0] in placeholders for found in nearby
-    )
