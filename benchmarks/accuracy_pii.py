@@ -7,12 +7,14 @@ CORPUS holds `pii/<split>.jsonl.gz` and `benign/<split>.jsonl.gz`.
 
 import argparse
 import gzip
+import itertools
 import json
 import math
 import os
+import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from toolscreen_schemas.detector_settings import PiiSettings
 
 Span = tuple[int, int, str]
 Finder = Callable[[str], list[Span]]
+WRITTEN = Path(__file__).parent / "written" / "personal_data.txt"
 CATEGORIES = (
     "PERSON",
     "STREET_ADDRESS",
@@ -37,6 +40,18 @@ CATEGORIES = (
 def read(path: Path) -> list[dict[str, Any]]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def written() -> Iterator[dict[str, Any]]:
+    """Model-written documents, in which each value is marked as ⟦CATEGORY|value⟧."""
+    for line in WRITTEN.read_text(encoding="utf-8").splitlines():
+        parts = re.split(r"⟦(\w+)\|(.*?)⟧", line)
+        text, spans = parts[0].replace("\\n", "\n"), []
+        for category, value, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            start, text = len(text), text + value.replace("\\n", "\n")
+            spans.append((start, len(text), category))
+            text += after.replace("\\n", "\n")
+        yield {"content": text, "spans": spans, "labelled": CATEGORIES}
 
 
 def ours(names_model: str | None) -> Finder:
@@ -107,10 +122,12 @@ def main() -> None:
     parser.add_argument("--names-model", help="use this larger name tagger")
     options = parser.parse_args()
     ordinary(read(options.corpus / "benign" / f"{options.split}.jsonl.gz"))
-    rows = read(options.corpus / "pii" / f"{options.split}.jsonl.gz")
-    accuracy("toolscreen, names: all", ours(options.names_model), rows)
+    finders = {"toolscreen, names: all": ours(options.names_model)}
     if options.presidio:
-        accuracy("stock Presidio", stock_presidio(options.presidio), rows)
+        finders["stock Presidio"] = stock_presidio(options.presidio)
+    sets = {options.split: read(options.corpus / "pii" / f"{options.split}.jsonl.gz"), "written": list(written())}
+    for (label, rows), (name, find) in itertools.product(sets.items(), finders.items()):
+        accuracy(f"{label}: {name}", find, rows)
 
 
 if __name__ == "__main__":

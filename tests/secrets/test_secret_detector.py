@@ -2,11 +2,13 @@ import base64
 import math
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from support.scanning import found, texts
 from support.secret_cases import ALNUM, Maker, carried, look_alikes, secrets
+from support.secret_templates import filled
 from toolscreen_detectors.document import Document
 from toolscreen_detectors.secrets import SecretDetector, providers
 
@@ -35,6 +37,15 @@ def test_generated_secrets_are_found_whole_and_with_nothing_more(seed):
 @pytest.mark.parametrize("seed", range(2))
 def test_look_alikes_are_left_alone(seed):
     assert [case.content for case in look_alikes(seed) if found(DETECTOR, case.content)] == []
+
+
+def test_written_templates_are_nearly_all_judged_rightly():
+    cases, wrong = list(filled(Path(__file__).with_name("templates.jsonl"), 0)), Counter()
+    for case in cases:
+        hits = texts(DETECTOR, case.content)
+        wrong[case.group] += not any(case.secret in hit for hit in hits) if case.secret else bool(hits)
+    assert len(cases) > 500
+    assert wrong["written credentials"] <= 0.04 * len(cases) and wrong["written look-alikes"] <= 0.01 * len(cases)
 
 
 def test_a_redacted_text_holds_nothing_more_to_find():

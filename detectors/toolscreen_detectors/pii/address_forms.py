@@ -12,9 +12,11 @@ _PLACE = rf"{_NAME}(?![\w@]|\.\w| ?:)"
 
 _NO_YEAR = r"(?!19\d\d|20\d\d)"
 _NUMBER = r"\d{1,6}(?:[A-Za-z]| bis)?(?:[/-]\d{1,4}[A-Za-z]?)?(?![\w%]|[.:,-]\d\d?\b|[.:/-]\d)"
-_HOUSE = rf"(?<![\w$€£.:/-])(?:(?:H\.)?No\.? ?)?(?:\d{{1,6}} ){{0,2}}?{_NUMBER}"
+_HOUSE = rf"(?<![\w$€£./-])(?<!\d:)(?:(?:H\.)?No\.? ?|Blk )?(?:\d{{1,6}} ){{0,2}}?{_NUMBER}"
 _NAMED_UNIT = rf"(?i:{streets.UNITS})\b\.? ?#? ?(?:[A-Z]?-?\d{{1,5}}[A-Za-z]?|[A-Z])"
-_UNIT = rf"(?:{_NAMED_UNIT}|# ?\d[\w-]{{0,6}}|{_ORDINAL} [Ff]loor)(?!\w)"
+_SIDE = r"(?:[A-Z]|\d[ºª]|(?i:esq|dto|izq|dcha|andar)\w{0,8})"
+_FLOOR = rf"{_ORDINAL} [Ff]loor|\d\d?\.?[º°ª](?: ?{_SIDE})?|\d\d?/F|\d\. (?:OG|th|tv)"
+_UNIT = rf"(?:{_NAMED_UNIT}|# ?\d[\w-]{{0,6}}|{_FLOOR})(?!\w)"
 _UNIT_FIRST = rf"(?:\b{_UNIT},? )?"
 _LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _NUMBERED_POSTCODE = r"\d{4} ?[A-Z]{2}|\d{5}-\d{3,4}|\d{2,4}[ -]\d{3}|\d{3} \d\d|\d{4,6}"
@@ -22,9 +24,15 @@ _POSTCODE = rf"(?:{_LETTERED_POSTCODE}|{_NUMBERED_POSTCODE})(?![\w%]|[.:/-]\d)"
 _BREAK = r"(?:[ ,.]{0,2}\r?\n[\s,>]{0,16}+|\.?, |\.? - | |,? ?<br ?/?>\s{0,16}+)"
 
 # What may follow a street.
-THEN_UNITS = rf"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?(?:{_BREAK}{_UNIT}){{0,3}}"
+_DOOR = r"(?:(?:, \d\d?[A-Z]| [A-Z] \d\d?| \d\d?(?=, #))(?![\w%]|[.:/-]\d))"
+THEN_UNITS = rf"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?{_DOOR}?(?:{_BREAK}{_UNIT}){{0,3}}"
+ENDS_IN_UNIT = rf"\b{_NAMED_UNIT}$"
 THEN_POSTCODE = rf"(?:{_BREAK}{_PLACE}){{0,4}}?{_BREAK}{_POSTCODE}(?:(?:(?<=\d) | (?=\w\w\w)){_PLACE})?(?:, {_PLACE})?"
 THEN_PLACES = rf"(?:\.?, {_PLACE}){{0,3}}"
+_SIGN_OFF = r"(?:Thank|Regards|Best|Kind|Sincerely|Cheers|Yours|Dear|Hi\b|Hello|I\b)"
+AFTER_A_UNIT = (
+    rf"(?: (?!{_SIGN_OFF}){_PLACE})?{THEN_PLACES}(?:\r?\n ?(?!{_SIGN_OFF}){_PLACE}(?=[.?]?(?:\r?\n|$))){{0,2}}"
+)
 
 # Streets that are known by their type.
 ENGLISH = rf"{_UNIT_FIRST}{_HOUSE},? ((?:(?:{_WORD_OR_SHORT}|{_ORDINAL}) ){{1,5}}{_WORD})"
@@ -44,7 +52,7 @@ TYPE_LAST = (
     # Berliner Str. 5
     rf"(?<![\w-])(?:{_HOUSE} )?(?:(?:{_WORD} |{CAPITAL}[\w-]{{1,40}}-)(?:Straße|Strasse|Str|Weg|Gasse|Platz|Allee|Ring)"
     # Storgatan 7
-    rf"|{CAPITAL}[\w-]{{1,40}}?(?:{streets.ENDINGS})"
+    rf"|{CAPITAL}[\w-]{{1,40}}?(?i:{streets.ENDINGS})"
     # Váci utca 3
     rf"|{_WORD} (?:{streets.TYPES_LAST}))\.? (?:No[:.] ?)?{_NUMBER}"
 )
@@ -79,3 +87,23 @@ CHINESE = (
     rf"{_HAN}{{1,7}}(?:路|街|大道|巷|胡同|弄)[甲乙东西南北]?\d{{1,5}}[号號]"
     rf"(?:[院楼]|{_HAN}{{0,6}}?[A-Z\d]{{1,5}}(?:号楼|单元|[号栋幢座楼层室])){{0,5}}+"
 )
+
+RUSSIAN_TYPE = r"(?:[Уу]л\.|[Уу]лиц[аеы]|[Вв]ул\.|[Пп]роспект|пр-т|[Пп]ереулок|пер\.|[Бб]ульвар|шоссе|наб\.)"
+RUSSIAN = (
+    rf"\b(?:{RUSSIAN_TYPE} ?{_NAME}|{_WORD} {RUSSIAN_TYPE}),? (?:д\. ?|дом )?{_NUMBER}[а-я]?"
+    r"(?:,? (?:корп|к|стр|кв|оф)\. ?\d{1,4}){0,3}"
+)
+JAPANESE_BLOCK = r"丁目|[市区町][一-鿿]{1,6}\d{1,2}-\d"
+JAPANESE = r"[一-鿿]{2,16}(?:\d{0,2}丁目\d{1,3}(?:番地?|-)?(?:\d{1,3}号?)?|\d{1,2}-\d{1,3}(?:-\d{1,4})?)"
+KOREAN_DISTRICT = r"[시군구] [가-힣\d]{1,12}[로길] ?\d"
+KOREAN = (
+    r"(?:[가-힣]{1,8}[도시군구] ){1,3}[가-힣\d]{1,12}[로길] ?\d{1,4}(?:길 \d{1,4})?(?:-\d{1,3})?"
+    r"(?:,? \d{1,4}[동층호]){0,2}"
+)
+# What gives an address away in each script that the prefilter cannot see, and the address around it.
+IN_OTHER_SCRIPTS = {
+    CHINESE_HOUSE_NUMBER: CHINESE,
+    RUSSIAN_TYPE: RUSSIAN,
+    JAPANESE_BLOCK: JAPANESE,
+    KOREAN_DISTRICT: KOREAN,
+}

@@ -15,9 +15,10 @@ LONGEST_REST = 160
 def with_the_rest(text: str, start: int, end: int) -> Iterator[Span]:
     """A street and what follows it, in as many spans as it takes to leave `<br>` tags standing."""
     end += len(_read(forms.THEN_UNITS, text, end))
+    has_unit = compiled(forms.ENDS_IN_UNIT).search(text, max(start, end - 24), end)
     rest = _read(forms.THEN_POSTCODE, text, end)
     if not rest or compiled(r"\n\d+$").search(rest):  # a bare number on a new line starts the next row of a table
-        rest = _read(forms.THEN_PLACES, text, end)
+        rest = _read(forms.AFTER_A_UNIT if has_unit else forms.THEN_PLACES, text, end)
     for part in compiled(r"(?:<br ?/?>|[\s,])*+([^<]*[^\s,<])").finditer(text, start, end + len(rest)):
         yield Span(*part.span(1), CATEGORY)
 
@@ -47,8 +48,9 @@ def after_wording(text: str, start: int) -> Iterator[Span]:
     match = compiled(forms.ANY_STREET).match(text, start, start + 120)
     if not match or _has_calendar_word(match[0]):
         return
-    could_be_a_version = not match[0][0].isdigit() and text[max(0, start - 8) : start].lower().split()[-1:] == ["to"]
-    if not could_be_a_version:  # as in "move to Python 3"
+    last_word = text[max(0, start - 8) : start].lower().split()[-1:]
+    could_be_a_version = not match[0][0].isdigit() and last_word in (["to"], ["in"], ["on"])
+    if not could_be_a_version:  # as in "move to Python 3" and "live on Channel 4"
         yield from with_the_rest(text, *match.span())
 
 
@@ -70,18 +72,26 @@ def _english(page: Page, end: int) -> Iterator[Span]:
         street_end = match.start(1) + len(" ".join(names[: last + 1]).rstrip("."))
         spans = list(with_the_rest(text, match.start(), street_end))
         has_flat_or_postcode = compiled(r"\d").search(text, street_end, spans[-1].end)
-        if has_flat_or_postcode or _is_street(number, names[0], kinds[last], ends_there=last + 1 == len(names)):
+        ends_there = last + 1 == len(names)
+        is_placed = ends_there and kinds[last] in streets.BRITISH_TYPES and _is_placed(text, match.start(), street_end)
+        if has_flat_or_postcode or is_placed or _is_street(number, names[0], kinds[last], ends_there=ends_there):
             yield from spans
             return
+
+
+def _is_placed(text: str, start: int, end: int) -> bool:
+    before = compiled(r"\b(?:at|to|of|from|outside|house,|home,|address:) $").search(text, max(0, start - 12), start)
+    is_plain = compiled(r"\d{1,3}[a-z]?(?: [A-Z][a-z']+){2,3}").fullmatch(text, start, end)
+    return bool(is_plain and (before or compiled(r", [A-Z][a-z]").match(text, end)))
 
 
 def _is_street(number: str, name: str, kind: str, *, ends_there: bool) -> bool:
     is_year = compiled(r"(?:19|20)\d\d,? ").fullmatch(number)
     if kind in streets.SURE_TYPES:
         return not (is_year and "," in number) and name.lower() not in streets.CALENDAR
-    if is_year or "," in number or not ends_there or not name.istitle():
+    if is_year or "," in number or not ends_there or not (name.istitle() or name in streets.DIRECTIONS):
         return False
-    if kind in streets.EVERYDAY_TYPES:
+    if kind in streets.EVERYDAY_TYPES or kind in ("side", "end", "yard"):
         return len(number) > 3 and names_tagger().may_be_name(name)
     return len(number) > 2
 

@@ -36,8 +36,9 @@ _VALUE = {
     "": r"(?:(?!\. [A-Z][a-z]* [a-z]|,\S|,? [\w-]+[:=]|  )[^\r\n\t<>|;\"*&，。；]){1,160}",
 }
 _LIVES_AT = (
-    r"(?i)\b((lives?|living|resid(es?|ing)|located|situated|based|staying|office is|meet you) at"
-    r"|address( is| of| to| at| with)?|(ship|deliver|mail|send|sent|mov|return)[a-z]*( it| one)? to):?\s+[\dA-Z?]"
+    r"(?i)\b((lives?|living|resid(es?|ing)|located|situated|based|staying|office is|meet (you|me|us)|residence) at"
+    r"|(lives?|lived|living) (in|on)|address( is| of| to| at| with)?"
+    r"|(ship|deliver|mail|send|sent|mov|return)[a-z]*( it| one)? to):?\s+[\dA-Z?]"
 )
 # As the prefilter sees them: what joins a key to its value, then two capitalised words or a short Chinese one.
 _JOINT = rf"([\"'*]* *[:=>]|</\w+>|\"? value=| \w+=\"\w+\">)([\s\"'*{BLANK}]|</?\w+>)*"
@@ -130,11 +131,11 @@ def _in_other_scripts() -> dict[str, Label]:
 def in_other_scripts(page: Page) -> Iterator[Span]:
     """Labels and addresses that the prefilter cannot see."""
     text, spellings = page.text, _in_other_scripts()
-    for match in compiled("|".join([*spellings, address_forms.CHINESE_HOUSE_NUMBER])).finditer(text):
+    for match in compiled("|".join([*spellings, *address_forms.IN_OTHER_SCRIPTS])).finditer(text):
         check_deadline(page.deadline)
         label = spellings.get(match[0])
         if label is None:
-            if address := around(address_forms.CHINESE, text, match.end(), 50):
+            if address := around("|".join(address_forms.IN_OTHER_SCRIPTS.values()), text, match.end(), 60):
                 yield Span(*address.span(), addresses.CATEGORY)
         elif label in labels.NUMBER_LABELS:
             yield from _numbers(label, text, match.end())

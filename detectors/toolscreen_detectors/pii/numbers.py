@@ -140,7 +140,7 @@ RULES = [
     shaped("BR_CPF", r"\d{3}\.\d{3}\.\d{3}-\d\d", rf"(?a){START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{END}", stands_alone, 16),
     shaped("CH_AHV", r"756\.\d{4}\.\d{4}\.\d\d", rf"(?a){START}756\.\d{{4}}\.\d{{4}}\.\d\d{END}", stands_alone, 18),
     *(_national(category, *how) for category, how in NATIONAL_IDS.items()),
-    Rule(r"(?i)(\b|_)[a-z]{2}\d\d[ -]?[a-z0-9]{4}[ -]?[a-z0-9]\d{3}", _iban),
+    Rule(r"(?i)(\b|_)[a-z]{2}\d\d[ -]?[a-z0-9]{4}[ -]?([a-z0-9]\d{3}|\d[a-z]\d\d)", _iban),
     Rule(r"(^|[^\d.]|\D\.)\d{1,3}\.\d{1,3}\.\d{1,3}\.\d", _ipv4),
     shaped(
         IP_ADDRESS,

@@ -14,10 +14,14 @@ EVERYDAY_TYPES = vocabulary(
     tunnel green hill island islands"""
 )
 """Street types that are also common in headings and manuals: they need a flat number or a postcode after them."""
+BRITISH_TYPES = vocabulary("close row walk green hill rise vale view side end park gate croft wynd brae fields yard")
+"""These are enough after a word such as "at", or before a town."""
+DIRECTIONS = vocabulary("N S E W NE NW SE SW")
 
 TYPES = (
     SURE_TYPES
     | EVERYDAY_TYPES
+    | BRITISH_TYPES
     | vocabulary(
         """brook brooks burg burgs canyon cape circles cliff cliffs common commons corner corners courts cove coves
     creek crest crossing crossroad dale dam divide drives estate estates fall falls ferry ford fords forest
@@ -42,19 +46,27 @@ NOT_STREET_NAMES = "the|a|an|of|on|in|to|and|or|by|for|at|from|per|is|are|mile|m
 PARTICLES = "d[aeiou]s?|del|dell[aeio]|dei|l[ae]s?|los|van|von|der|den|am|an|im|of|the|upon|on|sur|en"
 UNITS = (
     "apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|building|bldg|studio"
-    "|piso|puerta|depto|interior|piano|appartamento|appartement"
+    "|piso|puerta|depto|interior|piano|appartamento|appartement|lot|house|level|block|blk|bus|ap|app|apto|lgh|whg"
+    "|wohnung|top|stiege|étage|bât|bloco|casa|sala|dpto|esc|lok|daire|kat|soi"
 )
-TYPES_FIRST = "rue|avenue|boulevard|bd|chemin|allée|impasse|quai|place d[eu]s?|route d[eu]s?|calle|avenida|rua"
+TYPES_FIRST = (
+    "rue|avenue|boulevard|bd|chemin|allée|impasse|quai|(?:place|route|square) d[eu]s?|calle|avenida|rua|triq|jalan"
+    "|đường"
+)
 TYPES_FIRST_AS_WRITTEN = (
     r"Rue|Avenue|Boulevard|Chemin|Via|Viale|Piazza|Corso|Vicolo|Strada|Largo|Borgo|Contrada"
     r"|Calle|Avenida|Avda\.|Av\.|Paseo|Plaza|Camino|Carrer|Carrera|Carretera|Ronda|Pasaje|C/|Glorieta|Callejón|Calzada"
     r"|Urbanización|Rua|Travessa|Praça|Alameda|Estrada|Rodovia|ul\.|ulica|[Aa]leja|[Pp]lac|Jalan|Jl\."
+    r"|Ulica|Ulice|Bulevar|Bulevardul|Bd\.|Calea|Trg|Triq|Rruga|Leoforos|Odos|Lorong|Đường|Kalye|Rambla|Ruta|Cra\."
+    r"|Rond-point|Cours|Passeig|Piazzale|Lungomare|Salita|An der|Auf der|Unter den"
 )
 ENDINGS = (
     "straße|strasse|str|weg|gasse|platz|allee|damm|ufer|straat|laan|gracht|plein|kade|dreef|singel|gatan|vägen|gränd"
-    "|veien|vegen|gata|gade|vej|katu|ntie|kuja|steeg|baan|stigen|torget"
+    "|veien|vegen|gata|gade|vej|katu|ntie|kuja|steeg|baan|stigen|torget|vegur|braut|stræti|stræde|polku|dijk|chaussee|graben|steig"
 )
-TYPES_LAST = "utca|út|u|tér|Caddesi|Cad|Sokak|Sok"
+TYPES_LAST = (
+    "utca|út|u|tér|körút|Caddesi|Cad|Cd|Sokak|Sokağı|Sok|Sk|Bulvarı|vei|väg|gata|allé|iela|gatvė|tänav|cesta|ulica|Soi"
+)
 AUSTRALIAN_STATES = "NSW|VIC|QLD|WA|SA|TAS|ACT|NT"
 STATES = (
     "A[AEKLPRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]"

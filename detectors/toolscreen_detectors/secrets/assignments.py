@@ -9,7 +9,8 @@ from toolscreen_detectors.spans import Span
 _NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
 _REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
 _PROSE_NAME = re.compile(
-    r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app) key"
+    r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app|unseal|recovery|stream|server)"
+    r" key"
     r"|(?:boarding|day|season|bus) pass"
 )
 _VALUE_KEY = r"""["']?(?:\w{0,12}[vV]alue|content|default)["']?"""
@@ -29,7 +30,7 @@ _SEPARATORS = {
     "typed": r"(?:\??: ?| )&?(?:[sS]tr(?:ing)?|SecretStr|Optional\[str\]) *= *|\[\d*\] *= *",
     # X on the next line
     "block": r": [|>][-+]?\r?\n +|: *+\r?\n[ \t]*+(?=[^\s:]{6,200}+ *+(?:\r?\n|$))",
-    "assign": r"""(?:["'`]\]?|\*\*|</\w{1,6}>)?(?: ?\([\w ]{1,24}\))?[ \t]{0,40}+"""
+    "assign": r"""(?:["'`]\]?|\*\*|</\w{1,6}>)?(?: ?\([\w ]{1,24}\)| \d)?[ \t]{0,40}+"""
     r"""(?:={2,3}(?= *["'])|=>|:=|\?=|->|[:=：＝])(?:\*\*(?= )|</\w{1,6}>)?[ \t]{0,40}(?:<code>|!!str )?""",
     # put("password", "X"), setPassword("X"), env.PASSWORD || "X"
     "call": r"""(?:["'], *+|\(|(?:["']\)?)? ?(?:\|\||\?\?) |["']\) or )(?=["'])""",
@@ -85,8 +86,8 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Span | None:
         return None  # "using credential" comes before an id, and /etc/passwd is a path
     if how == "space" and held is not Holder.PASSWORD and not name.startswith("-"):
         held = Holder.MAYBE
-    if text.endswith(":secret:", 0, start):
-        return None  # part of an ARN
+    if text.endswith((":secret:", "checksum/secret: "), 0, start):
+        return None  # part of an ARN, or Helm's digest of a Secret
     if how == "call" and separator[0] == "(" and not re.search(r"(?:^|\.)(?:set|with|[a-z]+$)", name):
         return None
     if quoted := _QUOTED.match(text, start):

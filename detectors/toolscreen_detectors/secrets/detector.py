@@ -11,13 +11,14 @@ from toolscreen_detectors.readings import readings
 from toolscreen_detectors.secrets import assignments, names, private_keys, providers, tables
 from toolscreen_detectors.secrets.blocks import BLOCKS
 from toolscreen_detectors.secrets.fields import Fields
+from toolscreen_detectors.secrets.nearby import NEARBY, after_name
 from toolscreen_detectors.secrets.tokens import TOKENS
 from toolscreen_detectors.secrets.uses import USES
 from toolscreen_detectors.secrets.values import REDACTED, in_blob
 from toolscreen_detectors.spans import Span, without_overlaps
 from toolscreen_schemas.placeholders import PLACEHOLDER
 
-_FORMATS = (*TOKENS, *USES)
+_FORMATS = (*TOKENS, *USES, *NEARBY)
 _NAME, _PRIVATE_KEY, _FIRST_BLOCK = range(len(_FORMATS), len(_FORMATS) + 3)
 _ANCHORS = [
     *((anchor, rule) for rule, known in enumerate(_FORMATS) for anchor in known.anchors),
@@ -111,7 +112,7 @@ class _Reading:
             yield from cells
         if self._fields and (values := list(self._fields.marked_by(name, end, held))):
             yield from values
-        elif secret := assignments.assigned(text, name, end, held):
+        elif secret := assignments.assigned(text, name, end, held) or after_name(text, name, end, held):
             self._resume[_NAME] = secret.end
             yield secret
 

@@ -8,12 +8,17 @@ from toolscreen_detectors.secrets.values import Setting, is_password, is_token, 
 
 FOREIGN_PASSWORD = (
     "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "паролем", "contraseña", "passwort",
-    "kennwort", "senha", "mot de passe", "wachtwoord",
+    "kennwort", "senha", "mot de passe", "wachtwoord", "parola", "şifresi", "hasło", "lösenord", "salasana", "heslo",
+    "jelszó", "adgangskode", "passord", "kata sandi", "mật khẩu",
 )  # fmt: skip
-FOREIGN_KEY = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "私钥", "授权码", "トークン", "apiキー", "토큰", "токен")
+FOREIGN_KEY = (
+    "密钥", "秘钥", "密鑰", "金鑰", "令牌", "私钥", "授权码", "トークン", "apiキー", "토큰", "api 키",
+    "токен", "ключ api", "api-ключ",
+    "api-schlüssel", "clé api", "clé d'api", "clave api", "clave de api", "chave de api", "chave da api",
+)  # fmt: skip
 KEYWORDS = (
     "pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "credential", "session", "sessid", "bearer",
-    "_pat", "_salt",
+    "_pat", "_salt", "_cookie", ".license", "_license", "_pepper", "jwt",
     *FOREIGN_PASSWORD, *FOREIGN_KEY,
 )  # fmt: skip
 """Every name that `holder` accepts has one of these in it."""
@@ -56,11 +61,12 @@ _NOT_A_TOKEN = re.compile(
 _SECRET_KEY = re.compile(
     r"(?:api|secret|access|private|priv|auth|signing|encryption|master|licen[cs]e|app|application|account|shared|client"
     r"|subscription|session|service|admin|hmac|aes|jwt|crypto|cipher|secure|security|server|role|storage|webhook"
-    r"|functions?|write|deploy|developer|recovery|unseal|preshared)$"
+    r"|functions?|write|deploy|developer|recovery|unseal|preshared|decryption|validation|stream|ingest(?:ion)?"
+    r"|integration|gossip|sas|mac|totp|otp|transaction|merchant)$"
 )
 _OTHER_KEY = re.compile(
     r"pub|primary|foreign|cache|idempoten|object|partition|sort|range|hash|row|issue|project|ssh|host|gpg|pgp|dedup|site"
-    r"|lookup|unique|kms|file|path|group|index|map|storage|bucket|message|record|item|entity|search|routing|shard|s$"
+    r"|lookup|unique|kms|file|path|group|index|map|storage|bucket|message|record|item|entity|search|shard|s$"
     r"|node|user|event|data|trace|request|lock|next|start|last|instrumentation|socket|(?:^| )id$"
 )
 _SESSIONS = frozenset(("sessionid", "jsessionid", "phpsessid"))
@@ -97,11 +103,13 @@ def holder(name: str) -> Holder | None:
         return _key_holder(f"{before} {last.removesuffix('s').removesuffix('key')}".strip(), name)
     if last in ("auth", "authorization", "credential", "credentials", "bearer"):
         return Holder.TOKEN
-    return Holder.MAYBE if last in _SESSIONS or (last in ("pat", "salt") and name.isupper()) else None
+    if last in ("pat", "salt", "pepper", "cookie") and name.isupper():
+        return Holder.MAYBE
+    return Holder.MAYBE if last in (*_SESSIONS, "license", "jwt") else None
 
 
 def _key_holder(kind: str, name: str) -> Holder | None:
-    if "pub" in kind or "site" in kind:
+    if "pub" in kind or "site" in kind or name == "signingkey":  # Git's names a public key
         return None
     if secret := _SECRET_KEY.search(kind):
         return Holder.SECRET if secret[0] in ("secret", "api", "encryption", "signing", "shared") else Holder.TOKEN

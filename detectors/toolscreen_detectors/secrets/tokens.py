@@ -14,23 +14,17 @@ _PREFIXES = (
     "sq0atp-", "sq0csp-", "lin_api_", "tskey-", "sb_secret_", "nvapi-", "pplx-", "figd_", "PMAK-", "NRAK-", "glsa_",
     "ATATT", "ATBB", "xkeysib-", "AGE-SECRET-KEY-", "hvs.", "hvb.", "dp.pt.", "dp.st.", "sntrys_", "sntryu_",
     "pscale_tkn_", "pscale_pw_", "pscale_oauth_", "mdb_sa_sk_", "AKCp", "cfut_", "cfat_", "ramp_sec_", "xoxd-",
+    "pat-na1-", "pat-na2-", "pat-eu1-", "gloas-", "glcbt-", "glft-", "glimt-", "glagent-", "glsoat-", "glc_eyJ",
+    "dor_v1_", "bkua_", "CCIPAT_", "CCIPRJ_", "CFPAT-", "FLWSECK", "shippo_live_", "shippo_test_", "duffel_live_",
+    "CLOJARS_", "lsv2_pt_", "lsv2_sk_", "pcsk_", "tvly-", "sk-lf-", "xaat-", "xapt-", "NRII-", "NRAA-",
+    "fo1_", "fm2_", "tfp_", "ops_eyJ", "sgp_", "signkey-prod-", "tr_prod_", "xsmtpsib-", "mlsn.", "hcaik_",
+    "access_token$production$", "access-production-", "pdl_live_apikey_", "APP_USR-", "cmVmdGtu", "rdme_",
 )  # fmt: skip
 _SHORT_PREFIXES = (
-    "hf_",
-    "npm_",
-    "gsk_",
-    "r8_",
-    "xai-",
-    "ntn_",
-    "secret_",
-    "sbp_",
-    "nfp_",
-    "sk_",
-    "key-",
-    "pul-",
-    "dapi",
-)
-_DOTTED_PREFIXES = ("ya29.", "SG.", "1//0", "sl.", "sk.eyJ", "dt0c01.", "xoxe.")
+    "hf_", "npm_", "gsk_", "r8_", "xai-", "ntn_", "secret_", "sbp_", "nfp_", "sk_", "key-", "pul-", "dapi", "squ_",
+    "sqp_", "sqa_", "phx_", "api_org_", "csk-", "jina_", "vcp_", "oy2",
+)  # fmt: skip
+_DOTTED_PREFIXES = ("ya29.", "SG.", "1//0", "sl.", "sk.eyJ", "dt0c01.", "xoxe.", "dp.st.", "dp.sa.", "dp.ct.")
 
 
 def _issued(token: str) -> bool:
@@ -48,6 +42,10 @@ TOKENS = (
     _prefixed(_PREFIXES, r"[\w-]{18,}+(?:\.[\w-]{20,}+|\.[0-9a-z]{2}\.[0-9a-z]{9}\b)?(?:=+[0-9A-F]{8}\b)?"),
     _prefixed(_SHORT_PREFIXES, r"[A-Za-z0-9]{32,}+(?:-\d\b)?"),
     _prefixed(_DOTTED_PREFIXES, r"(?=[\w.-]{40})[\w-]++(?:\.[\w-]{8,}+)*+"),
+    _prefixed(("re_",), r"[A-Za-z0-9]{8}_[A-Za-z0-9]{24}\b"),
+    _prefixed(("fc-",), r"[0-9a-f]{32}\b"),
+    _prefixed(("EAA",), r"[A-Za-z0-9]{100,}+(?![+/=])"),
+    _prefixed(("rnd_",), r"[A-Za-z0-9]{28}\b"),
     Format(
         "API_KEY",
         ("akia", "asia", "ltai", "akid"),

@@ -96,8 +96,9 @@ USES = (
     ),
     Format(
         "PASSWORD",
-        ("enable secret ", "snmp-server ", "auth ", "/user:", "zip "),
-        rf"(?:enable secret(?: \d)?|snmp-server community|AUTH(?: default)?|/user:\S{{1,60}}|zip -P) {_ARGUMENT}",
+        ("enable secret ", "secret 0 ", "snmp-server ", "auth ", "/user:", "zip "),
+        rf"(?:(?:enable )?secret \d|enable secret|snmp-server community|AUTH(?: default)?"
+        rf"|/user:\S{{1,60}}|zip -P) {_ARGUMENT}",
         _unmistakable,
     ),
     Format(

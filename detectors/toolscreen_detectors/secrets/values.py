@@ -26,7 +26,7 @@ _STAND_IN = re.compile(
     | %\(\w+\)[sr]|^%\w+%$|^%[sv]|^<[^<>]*>$|^<[\w -]*$|^\[[\w -]*\]$|^\([\w -]*\)$|^__\w+__$|^@\w+@$
     # a variable, or a pointer into a store of secrets
     | ^\$(?:env:)?[a-z_]+\d{0,2}(?:$|(?:->|[./\[:])[a-z_'"{])|(?-i:^\$[A-Z][A-Z0-9_]*$)|^[a-z]{1,9}:`
-    | ^!(?:vault|ref|secret|env|sub|getatt)\b|^enc[(\[]|^\w+://[^@]*$|^projects/
+    | ^!(?:vault|ref|secret|env|sub|getatt)\b|^enc[(\[]|^@Microsoft\.KeyVault|^\w+://[^@]*$|^projects/
     | ^(?:vault|op|ref\+\w+|arn|env|file|secret|ssm|classpath|urn):
     # a mask
     | \*{3}|[•●]{2}|x{5}|(?<![a-z0-9])x{3}|\#{4}|\.{3}|…|_{4}|0{12}|redacted
@@ -55,7 +55,7 @@ _SOMETHING_ELSE = re.compile(
     | (?i:\d+\+?-?(?:char(?:acter)?s?|digits?|bits?|bytes?|days?|hours?)(?:-[a-z]+)*
       | (?:base|sha|aes|utf|argon|pbkdf|u?int|oauth|md|rsa|scram-sha)-?\d+[a-z]{0,2}(?:[-_][a-z]+\d*)*
       | (?:n?varchar2?|char|string|text)\(\d+\)?)
-    | -{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*|(?:required|nullable)\|.*
+    | b64enc|omitempty\W*|-{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*|(?:required|nullable)\|.*
     # a test, a licence, a rule for passwords
     | Test[A-Z_]\w*[A-Za-z]|[AL]?GPL-.*|[2M]FA-[a-z]+|(?i:min|max)\w*(?i:chars?|characters)
     """,
@@ -92,7 +92,8 @@ _COMMON = word_set(
     protected provided random raw read removed required reset same see self set should show some something str
     string strong success test testing text that the this to too true type unchanged undefined unknown unset
     update updated use used user username valid value var weak will with wrong compat files systemd shadow yes
-    you your contrasena passwort kennwort mot passe senha wachtwoord"""
+    you your contrasena passwort kennwort mot passe senha wachtwoord obligatoire requis incorrecte erforderlich
+    obligatorio salasana heslo adgangskode passord"""
 )
 
 

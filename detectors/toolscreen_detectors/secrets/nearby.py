@@ -1,0 +1,120 @@
+"""Values that look like a credential by themselves, and stand near a word for one in no form that a rule knows."""
+
+import re
+
+from toolscreen_detectors.secrets.formats import Format
+from toolscreen_detectors.secrets.names import FOREIGN_PASSWORD, Holder
+from toolscreen_detectors.secrets.values import Setting, is_password, is_random
+from toolscreen_detectors.spans import Span
+
+_OPENS = r"""(?:(?<=[\s"'`(>:=%])|(?<= -p))"""
+_CLOSES = r"""(?=[.,)]?(?:[\s"'`<;]|\\[rn]|$))"""
+_NO_USER = r"""(?i:(?<!login: )(?<!login": ")(?<!name: )(?<!name": ")(?<!name=)(?<!user: )(?<!user )(?<! as ))"""
+_SYMBOL = "[!#$%*^&@]"
+# Letters, digits and a symbol, or a capitalised word that ends in a number.
+_CHOSEN = (
+    rf"(?=[\w+-]{{0,24}}{_SYMBOL})(?=[^\s\d]{{0,24}}\d)[A-Za-z0-9][\w!#$%*^&@+-]{{7,27}}+"
+    r"|[A-Z][a-z]{3,14}(?:[A-Z][a-z]{2,12}\d|\d\d)\d{0,3}+"
+    r"""|(?:(?<=, ["'])|(?<= [-/][pP] ))[a-z]{4,14}(?:[A-Z][a-z]{2,12})?\d{2,4}+"""  # plainer, as an argument
+)
+_NOT_CHOSEN = re.compile(r".*%[0-9A-Fa-f]{2}.*|\w+#\d+|[\w-]+@[\d.]+|\d+%.*|[A-Za-z]+(?:32|64|128|256|384|512|365)")
+_PASSWORD_WORDS = (
+    "password", "passwd", "passphrase", "login", "log in", "logon", "creds", "credential", "add_user", "adduser",
+    "useradd", "create-user", "username", "7z ", "rar ", "\npass ", " pw ", "wifi", "wi-fi", " -u ", "signtool",
+    *FOREIGN_PASSWORD,
+)  # fmt: skip
+
+_RANDOM = r"[\w+/-]{24,200}+={0,2}"
+_ARGUMENTS = r"(?:[^()\n]|\([^()\n]{0,60}\)){0,120}?"
+_CALLS = (
+    "sign", "verify", "jwt.encode", "jwt.decode", "login", "client", "auth", "authenticate", "credential",
+    "credentials", "fernet", "hmac", "hmac.new", "aes.new", "encrypt", "decrypt", "cipheriv", "keyspec", "cookieparser",
+    "access_token", "accesstoken", "api_key", "apikey", "secret",
+)  # fmt: skip
+_COMMANDS = (" login ", " secret set ", " secrets set ", " alias set ", "openssl enc ", "nuget push ", "codecov ")
+_KEY_FILES = ("master.key", ".vault-token", "/secrets/", "/token\n", "_token\n", ".token\n")
+# Words and punctuation, with no label of their own that would make the value something else.
+_THEN_RANDOM = re.compile(
+    r"""(?:[^\w\n/]|\n(?![^\n]{0,50}\n\n)|(?i:key|value|k)\b|[^\W\d_]{1,15}+(?=[ ,])){1,24}?"""
+    r"""(?<![\w/.@#-])(\w[\w+/%-]{19,300}+={0,2})(?![\w(]|\.\w|["']?[:=])"""
+)
+_ABOUT_AN_ID = re.compile(r"(?i)\b(?:ids?|sha|hash|digest|commit|fingerprint|public|named?|for|request|with|version)\b")
+
+
+def after_name(text: str, name: str, end: int, held: Holder) -> Span | None:
+    """A random string a few words after a name for a credential, which ends at `end`."""
+    # A name can turn up in base64 or in a path, and "using credential" comes before an id.
+    if text.endswith(("+", "/", "using "), 0, end - len(name)) or re.search(r"\d[a-z]", name):
+        return None
+    match = _THEN_RANDOM.match(text, end)
+    if not match or _ABOUT_AN_ID.search(text, end, match.start(1)) or not _is_key(match[1].replace("%", ""), 20):
+        return None
+    return Span(*match.span(1), held.category)
+
+
+def _looks_chosen(value: str) -> bool:
+    return not _NOT_CHOSEN.fullmatch(value) and is_password(value, Setting.PROSE)
+
+
+def _is_key(value: str, shortest: int = 24) -> bool:
+    """Not a UUID, which is more often the id of a client."""
+    return is_random(value, shortest) and not re.fullmatch(r"\w{8}(?:-\w{4}){3}-\w{12}|AC[0-9a-f]{32}", value)
+
+
+NEARBY = (
+    Format(
+        "PASSWORD",
+        _PASSWORD_WORDS,
+        rf"(?i:{'|'.join(map(re.escape, _PASSWORD_WORDS))})(?<![A-Za-z](?=[\w-]))[^\n]{{0,50}}?(?:\n[^\n]{{0,24}}?)??"
+        rf"{_OPENS}{_NO_USER}({_CHOSEN}){_CLOSES}",
+        _looks_chosen,
+    ),
+    Format(
+        "CREDENTIAL",
+        tuple(f"{call}(" for call in _CALLS),
+        rf"""[\w.]++\({_ARGUMENTS}(?<![Ii][Dd]=)(?<![Ii][Dd]: )["']({_RANDOM})["'](?!\s*:)""",
+        _is_key,
+    ),
+    Format(
+        "CREDENTIAL",
+        _COMMANDS,
+        rf"""[^\n|;&]{{1,120}}?(?<!-iv)(?<![-_]id)(?<!tenant)(?<!-u) ["']?(?!-)({_RANDOM})(?=["']?(?:\s|$))""",
+        lambda value: is_random(value, 24) and "/" not in value[:1],
+    ),
+    Format(
+        "PASSWORD",
+        ("echo ",),
+        r"""echo ["']?([^\s"']{6,100}+)["']? ?\| ?(?:sudo -S|.{0,80}password-stdin)""",
+        _looks_chosen,
+    ),
+    Format(
+        "CREDENTIAL", ("echo ",), rf"""echo (?:-n )?["']?({_RANDOM})["']? ?>[^\n]{{0,60}}(?:secret|token)""", _is_key
+    ),
+    Format("CREDENTIAL", ("?code=", "&code="), r"[?&]code=([\w%+/=-]{40,300}+)", is_random),
+    Format(
+        "CREDENTIAL",
+        ("infura.io/", "alchemy.com/", "quiknode.pro/"),
+        r"\w+\.\w+/(?:ws/)?(?:v\d/)?([\w-]{21,64}+)",
+        is_random,
+    ),
+    Format(
+        "CREDENTIAL",
+        ("recovery code", "backup code"),
+        r"(?i:\w+ codes?(?: is| are)?):?\s{1,8}(\w{4,8}(?:-\w{4,8}){1,7}+)\b",
+        lambda code: is_random(code.replace("-", ""), 10),
+    ),
+    Format("CREDENTIAL", ('"oct"', ": oct\n"), r"""(?s:.{4,120}?)(?:"k": ?"|\nk: )([\w-]{22,}+)""", is_random),
+    Format("CREDENTIAL", _KEY_FILES, rf"\S{{1,60}}+\r?\n({_RANDOM})(?=\s|$)", _is_key),
+    Format(
+        "CREDENTIAL",
+        ("/reset/", "/reset-password/", "/password-reset/", "/reset_password/", "/magic/", "/magic-link/"),
+        r"/[\w-]++/([\w-]{24,200}+)",
+        is_random,
+    ),
+    Format(
+        "CREDENTIAL",
+        ("rtmp://", "rtmps://"),
+        r"rtmps?://[\w.:-]{1,80}/\w{1,20}/([\w-]{20,200}+)",
+        lambda key: is_random(key.replace("-", "")),
+    ),
+)
