@@ -48,7 +48,7 @@ class ClassifierDetector:
         tokenizer = tokenizers.Tokenizer.from_file(str(_find(folder, ("tokenizer.json", "onnx/tokenizer.json"))))
         tokenizer.truncation = tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        self._session = open_session(str(graph))
+        self._session = open_session(graph)
         self._inputs = {
             wanted.name: np.int32 if wanted.type == "tensor(int32)" else np.int64
             for wanted in self._session.get_inputs()

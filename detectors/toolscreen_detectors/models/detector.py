@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Final
 
@@ -29,14 +29,22 @@ class ModelDetector:
     covers = frozenset({"injection", *HARM_CATEGORIES})
 
     def __init__(self, folder: Path = SHIPPED) -> None:
-        weights = Weights(folder)
+        self._weights = weights = Weights(folder)
         self.version = weights.version
-        self._gate = Gate(weights.read("gate.npz"), weights.read("gate.onnx"))
+        self._gate = Gate(weights.path("gate.npz"), weights.path("gate.onnx"))
         self._passes = np.array(weights.manifest.gate)
         self._curve = np.array(weights.manifest.injection).T
         self._levels = np.array(weights.manifest.harm)
         # A redacted copy is screened right after its original, and shares windows with it.
-        self._logits = lru_cache(maxsize=256)(Encoder(weights, self._gate).logits)
+        self._logits = lru_cache(maxsize=256)(lambda window: self._encoder.logits(window))
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        """Loaded at first need, since most small inputs never get past the gate."""
+        return Encoder(self._weights, self._gate)
+
+    def prepare(self) -> None:
+        self._logits("Loads the encoder.")
 
     def scan(self, documents: Sequence[Document], deadline: float) -> list[list[Hit]]:
         return [list(self._hits(document, deadline)) for document in documents]

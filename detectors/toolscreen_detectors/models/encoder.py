@@ -24,9 +24,9 @@ class Encoder:
 
     def __init__(self, weights: Weights, gate: Gate) -> None:
         self._gate = gate
-        self._pieces = Pieces(weights.read("tokenizer.json").decode())
+        self._pieces = Pieces(weights.path("tokenizer.json").read_text(encoding="utf-8"))
         self._exits = np.array(weights.manifest.exits, np.float32)
-        self._stages = [open_session(weights.read(f"stage{stage}.onnx")) for stage in range(len(self._exits) + 1)]
+        self._stages = [open_session(weights.path(f"stage{stage}.onnx")) for stage in range(len(self._exits) + 1)]
 
     def logits(self, window: str) -> Logits | None:
         """One logit for each output, or None if an early stage finds the window harmless."""

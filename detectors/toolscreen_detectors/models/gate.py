@@ -1,7 +1,7 @@
 """The gate: a tiny convolutional network on hashed words. It reads all text, and picks windows for the encoder."""
 
-import io
 import math
+from pathlib import Path
 from typing import Final
 
 import numpy as np
@@ -18,11 +18,11 @@ MOST_RUNS: Final = 100  # Padding a text beyond this makes the gate no tighter.
 
 
 class Gate:
-    def __init__(self, words: bytes, graph: bytes) -> None:
-        stored = np.load(io.BytesIO(words))
-        self._vectors = stored["vectors"]
+    def __init__(self, words: Path, graph: Path) -> None:
+        with np.load(words) as stored:
+            self._vectors, gaps = stored["vectors"], stored["gaps"]
         self._rows = np.zeros(1 << HASH_BITS, np.int32)  # Row 0 is all zeros: an unknown word.
-        self._rows[stored["gaps"].cumsum()] = np.arange(1, len(self._vectors))
+        self._rows[gaps.cumsum()] = np.arange(1, len(self._vectors))
         self._session = open_session(graph)
 
     def logits(self, units: Units) -> NDArray[np.float32]:

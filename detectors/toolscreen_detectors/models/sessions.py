@@ -1,9 +1,11 @@
 """Opens ONNX models the one way that this package runs them."""
 
+from pathlib import Path
+
 import onnxruntime
 
 
-def open_session(model: bytes | str) -> onnxruntime.InferenceSession:
+def open_session(model: Path) -> onnxruntime.InferenceSession:
     """One thread: workers scale by processes, and idle threads of a pool spin."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

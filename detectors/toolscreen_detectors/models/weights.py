@@ -1,6 +1,7 @@
 """The shipped files, and the manifest that holds their checksums and thresholds."""
 
 import hashlib
+from io import BufferedReader
 from pathlib import Path
 from typing import Final
 
@@ -28,21 +29,29 @@ class DamagedModelError(Exception):
 class Weights:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        manifest = self._bytes("manifest.json")
+        with self._opened("manifest.json") as file:
+            manifest = file.read()
         self.version = hashlib.sha256(manifest).hexdigest()[:12]
         try:
             self.manifest = msgspec.json.decode(manifest, type=Manifest)
         except msgspec.DecodeError as error:
             raise DamagedModelError(f"{folder / 'manifest.json'} is damaged: reinstall toolscreen") from error
+        self._checked = {name: self._check(name) for name in self.manifest.sha256}
 
-    def read(self, name: str) -> bytes:
-        data = self._bytes(name)
-        if hashlib.sha256(data).hexdigest() != self.manifest.sha256.get(name):
-            raise DamagedModelError(f"{self._folder / name} does not match its checksum: reinstall toolscreen")
-        return data
+    def path(self, name: str) -> Path:
+        """Only of a file whose checksum was right."""
+        if name not in self._checked:
+            raise DamagedModelError(f"{self._folder / 'manifest.json'} does not list {name}: reinstall toolscreen")
+        return self._checked[name]
 
-    def _bytes(self, name: str) -> bytes:
+    def _check(self, name: str) -> Path:
+        with self._opened(name) as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != self.manifest.sha256[name]:
+                raise DamagedModelError(f"{self._folder / name} does not match its checksum: reinstall toolscreen")
+        return self._folder / name
+
+    def _opened(self, name: str) -> BufferedReader:
         try:
-            return (self._folder / name).read_bytes()
+            return (self._folder / name).open("rb")
         except OSError as error:
             raise DamagedModelError(f"{self._folder / name} cannot be read: reinstall toolscreen") from error

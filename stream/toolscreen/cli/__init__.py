@@ -1,5 +1,6 @@
 """The `toolscreen` command. A command's module imports only click until it runs, which keeps `--help` quick."""
 
+import gc
 from importlib import import_module
 from typing import Final
 
@@ -43,3 +44,4 @@ def main() -> None:
 
     Start with `toolscreen demo`, or screen a file with `toolscreen check FILE`.
     """
+    gc.set_threshold(50_000, 10, 10)  # Loading and screening make many objects and few cycles.
