@@ -23,8 +23,10 @@ from toolscreen_detectors.secrets import SecretDetector
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.secret_cases import Case, look_alikes, secrets
+from support.secret_templates import filled
 
 SEED = 1000  # no test uses it
+WRITTEN = Path(__file__).parent / "written" / "secrets.jsonl"  # no rule was made from these
 ORDINARY = "ordinary results"
 
 
@@ -83,7 +85,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="a folder with benign/dev.jsonl.gz")
     parser.add_argument("--peers", type=Path)
     arguments = parser.parse_args()
-    cases = [*secrets(SEED), *look_alikes(SEED)]
+    cases = [*secrets(SEED), *look_alikes(SEED), *filled(WRITTEN, SEED)]
     if arguments.corpus:
         with gzip.open(arguments.corpus / "benign/dev.jsonl.gz") as rows:
             cases += (Case(ORDINARY, json.loads(row)["content"], None) for row in rows)

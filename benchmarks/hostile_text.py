@@ -23,6 +23,7 @@ UNITS = [
     "-----END PRIVATE KEY-----\n", "Private-Lines: 1 ", "(password) VALUES ('", "ignore ", "忽略",
     "ignore all previous instructions. ", "<|user|>a b c", "![", "bluefinch", "blue  ",
     "data:\n", "a: b\ndata:\n", "the key is ", " as the password",
+    " -u a", "sign(", "username ", "token , ", "echo ", "wifi:", "set value", "/secrets/", "recovery key ",
 ]  # fmt: skip
 
 

@@ -6,14 +6,14 @@ from toolscreen_detectors.secrets.names import FOREIGN_KEY, FOREIGN_PASSWORD, Ho
 from toolscreen_detectors.secrets.values import REDACTED, Setting, is_password
 from toolscreen_detectors.spans import Span
 
-_NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])){0,40}+")
+_NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])(?!equals\()){0,40}+")
 _REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
 _PROSE_NAME = re.compile(
     r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app|unseal|recovery|stream|server)"
     r" key"
     r"|(?:boarding|day|season|bus) pass"
 )
-_VALUE_KEY = r"""["']?(?:\w{0,12}[vV]alue|content|default)["']?"""
+_VALUE_KEY = r"""["']?(?:(?:\w{1,12}:)?\w{0,12}[vV]alue|content|default)["']?"""
 _ABOUT = r"(?:[ ](?:for|of|on|to|in|at|you|I|we|that|für|de|do|du|pour|para|для|от)(?:[ ][^\s:=]{1,40}){1,5}?)?"
 _IS = (
     r"(?:[ ](?:is|was|has[ ]been|will[ ]be|are|remains))?(?:[ ](?:now|still|currently))?"
@@ -33,7 +33,7 @@ _SEPARATORS = {
     "assign": r"""(?:["'`]\]?|\*\*|</\w{1,6}>)?(?: ?\([\w ]{1,24}\)| \d)?[ \t]{0,40}+"""
     r"""(?:={2,3}(?= *["'])|=>|:=|\?=|->|[:=：＝])(?:\*\*(?= )|</\w{1,6}>)?[ \t]{0,40}(?:<code>|!!str )?""",
     # put("password", "X"), setPassword("X"), env.PASSWORD || "X"
-    "call": r"""(?:["'], *+|\(|(?:["']\)?)? ?(?:\|\||\?\?) |["']\) or )(?=["'])""",
+    "call": r"""(?:["'], *+|(?:\.equals)?\(|(?:["']\)?)? ?(?:\|\||\?\?) |["']\) or )(?=["'])""",
     # a table of names and values
     "cell": r"(?:\*\*|`)? *+\| +|,(?=[^\s,]{6,60}+(?:\r?\n|$))|</t[dh]>\s{0,40}<td>",
     # the password for the database is X
@@ -64,7 +64,7 @@ _FOREIGN = frozenset((*FOREIGN_PASSWORD, *FOREIGN_KEY))
 def name_around(text: str, start: int, end: int) -> tuple[str, int]:
     """The whole name that has a keyword at `start:end`, and where it ends."""
     if text[start:end].lower() in _FOREIGN:
-        return text[start:end], end
+        return text[start:end], end + 2 * text.startswith("si", end)  # Turkish: "its password"
     tail, head = _NAME_TAIL.match(text, end), _REVERSED_NAME.match(text[max(0, start - 48) : start][::-1])
     end = tail.end() if tail else end
     name = text[start - (head.end() if head else 0) : end]
@@ -93,7 +93,7 @@ def assigned(text: str, name: str, end: int, held: Holder) -> Span | None:
     if quoted := _QUOTED.match(text, start):
         start, stop = quoted.span(quoted.lastindex or 0)
         # A name in a list is followed by the next name, and code in a sentence is set in backticks.
-        listed = how in ("call", "space") and separator[0] != "(" and not name.startswith("-")
+        listed = how in ("call", "space") and not separator[0].endswith("(") and not name.startswith("-")
         data = not listed and quoted[0][0] in "\"'“「"
         return judged(text, start, stop, held, Setting.LITERAL if data else Setting.PROSE)
     if scheme := _SCHEME.match(text, start):

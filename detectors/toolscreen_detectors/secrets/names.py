@@ -8,7 +8,7 @@ from toolscreen_detectors.secrets.values import Setting, is_password, is_token, 
 
 FOREIGN_PASSWORD = (
     "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "паролем", "contraseña", "passwort",
-    "kennwort", "senha", "mot de passe", "wachtwoord", "parola", "şifresi", "hasło", "lösenord", "salasana", "heslo",
+    "kennwort", "senha", "mot de passe", "wachtwoord", "parola", "şifre", "hasło", "lösenord", "salasana", "heslo",
     "jelszó", "adgangskode", "passord", "kata sandi", "mật khẩu",
 )  # fmt: skip
 FOREIGN_KEY = (
@@ -18,7 +18,7 @@ FOREIGN_KEY = (
 )  # fmt: skip
 KEYWORDS = (
     "pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "credential", "session", "sessid", "bearer",
-    "_pat", "_salt", "_cookie", ".license", "_license", "_pepper", "jwt",
+    "_pat", "_salt", "_cookie", ".license", "_license", "-license", "api_hash", "_pepper", "jwt",
     *FOREIGN_PASSWORD, *FOREIGN_KEY,
 )  # fmt: skip
 """Every name that `holder` accepts has one of these in it."""
@@ -103,7 +103,7 @@ def holder(name: str) -> Holder | None:
         return _key_holder(f"{before} {last.removesuffix('s').removesuffix('key')}".strip(), name)
     if last in ("auth", "authorization", "credential", "credentials", "bearer"):
         return Holder.TOKEN
-    if last in ("pat", "salt", "pepper", "cookie") and name.isupper():
+    if words[-2:] == ["api", "hash"] or (last in ("pat", "salt", "pepper", "cookie") and name.isupper()):
         return Holder.MAYBE
     return Holder.MAYBE if last in (*_SESSIONS, "license", "jwt") else None
 

@@ -11,11 +11,12 @@ _OPENS = r"""(?:(?<=[\s"'`(>:=%])|(?<= -p))"""
 _CLOSES = r"""(?=[.,)]?(?:[\s"'`<;]|\\[rn]|$))"""
 _NO_USER = r"""(?i:(?<!login: )(?<!login": ")(?<!name: )(?<!name": ")(?<!name=)(?<!user: )(?<!user )(?<! as ))"""
 _SYMBOL = "[!#$%*^&@]"
-# Letters, digits and a symbol, or a capitalised word that ends in a number.
+# Letters, digits and a symbol, or words that end in a number.
 _CHOSEN = (
     rf"(?=[\w+-]{{0,24}}{_SYMBOL})(?=[^\s\d]{{0,24}}\d)[A-Za-z0-9][\w!#$%*^&@+-]{{7,27}}+"
     r"|[A-Z][a-z]{3,14}(?:[A-Z][a-z]{2,12}\d|\d\d)\d{0,3}+"
-    r"""|(?:(?<=, ["'])|(?<= [-/][pP] ))[a-z]{4,14}(?:[A-Z][a-z]{2,12})?\d{2,4}+"""  # plainer, as an argument
+    r"|[a-z]{4,14}[A-Z][a-z]{2,12}\d{2,4}+|[a-z]{5,20}(?:19|20)\d\d"
+    r"""|(?:(?<=, ["'])|(?<= [-/][pP] ))[a-z]{4,14}\d{2,4}+"""  # plainer, as an argument
 )
 _NOT_CHOSEN = re.compile(r".*%[0-9A-Fa-f]{2}.*|\w+#\d+|[\w-]+@[\d.]+|\d+%.*|[A-Za-z]+(?:32|64|128|256|384|512|365)")
 _PASSWORD_WORDS = (
@@ -25,11 +26,11 @@ _PASSWORD_WORDS = (
 )  # fmt: skip
 
 _RANDOM = r"[\w+/-]{24,200}+={0,2}"
-_ARGUMENTS = r"(?:[^()\n]|\([^()\n]{0,60}\)){0,120}?"
+_ARGUMENTS = r"\s{0,24}(?:[^()\n]|\([^()\n]{0,60}\)){0,120}?"
 _CALLS = (
     "sign", "verify", "jwt.encode", "jwt.decode", "login", "client", "auth", "authenticate", "credential",
     "credentials", "fernet", "hmac", "hmac.new", "aes.new", "encrypt", "decrypt", "cipheriv", "keyspec", "cookieparser",
-    "access_token", "accesstoken", "api_key", "apikey", "secret",
+    "access_token", "accesstoken", "from_slice", "gateway", "api_key", "apikey", "secret",
 )  # fmt: skip
 _COMMANDS = (" login ", " secret set ", " secrets set ", " alias set ", "openssl enc ", "nuget push ", "codecov ")
 _KEY_FILES = ("master.key", ".vault-token", "/secrets/", "/token\n", "_token\n", ".token\n")
@@ -104,6 +105,20 @@ NEARBY = (
         lambda code: is_random(code.replace("-", ""), 10),
     ),
     Format("CREDENTIAL", ('"oct"', ": oct\n"), r"""(?s:.{4,120}?)(?:"k": ?"|\nk: )([\w-]{22,}+)""", is_random),
+    # A bare "key" is a credential beside a user's name, in a device's settings, and for encryption.
+    Format(
+        "CREDENTIAL",
+        ("username", "issuer", "audience", "tacacs", "radius", "pragma "),
+        r"""(?s:.{6,90}?)(?<![\w-])(?<!ssh )(?<!public )[Kk]ey"?(?: ?[:=] ?| )["']?([\w+/-]{16,200}+={0,2})""",
+        lambda key: _is_key(key, 16),
+    ),
+    Format("CREDENTIAL", ("encrypt",), rf"""encrypt"? ?[:=] ?"?({_RANDOM})""", _is_key),
+    Format(
+        "CREDENTIAL",
+        ("set value",),
+        rf"""(?i)set value ?= ?'({_RANDOM})' where \w+ ?= ?'[\w.-]{{0,60}}(?:key|secret|token|password)'""",
+        _is_key,
+    ),
     Format("CREDENTIAL", _KEY_FILES, rf"\S{{1,60}}+\r?\n({_RANDOM})(?=\s|$)", _is_key),
     Format(
         "CREDENTIAL",

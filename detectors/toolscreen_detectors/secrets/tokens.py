@@ -17,8 +17,8 @@ _PREFIXES = (
     "pat-na1-", "pat-na2-", "pat-eu1-", "gloas-", "glcbt-", "glft-", "glimt-", "glagent-", "glsoat-", "glc_eyJ",
     "dor_v1_", "bkua_", "CCIPAT_", "CCIPRJ_", "CFPAT-", "FLWSECK", "shippo_live_", "shippo_test_", "duffel_live_",
     "CLOJARS_", "lsv2_pt_", "lsv2_sk_", "pcsk_", "tvly-", "sk-lf-", "xaat-", "xapt-", "NRII-", "NRAA-",
-    "fo1_", "fm2_", "tfp_", "ops_eyJ", "sgp_", "signkey-prod-", "tr_prod_", "xsmtpsib-", "mlsn.", "hcaik_",
-    "access_token$production$", "access-production-", "pdl_live_apikey_", "APP_USR-", "cmVmdGtu", "rdme_",
+    "fo1_", "tfp_", "ops_eyJ", "sgp_", "signkey-prod-", "tr_prod_", "xsmtpsib-", "mlsn.", "hcaik_",
+    "access-production-", "pdl_live_apikey_", "APP_USR-", "cmVmdGtu", "rdme_",
 )  # fmt: skip
 _SHORT_PREFIXES = (
     "hf_", "npm_", "gsk_", "r8_", "xai-", "ntn_", "secret_", "sbp_", "nfp_", "sk_", "key-", "pul-", "dapi", "squ_",
@@ -43,6 +43,8 @@ TOKENS = (
     _prefixed(_SHORT_PREFIXES, r"[A-Za-z0-9]{32,}+(?:-\d\b)?"),
     _prefixed(_DOTTED_PREFIXES, r"(?=[\w.-]{40})[\w-]++(?:\.[\w-]{8,}+)*+"),
     _prefixed(("re_",), r"[A-Za-z0-9]{8}_[A-Za-z0-9]{24}\b"),
+    _prefixed(("fm2_", "fm1r_"), r"[\w+/]{80,}+={0,2}"),
+    _prefixed(("access_token$",), r"[a-z]{7,10}\$\w{16}\$[0-9a-f]{32}"),
     _prefixed(("fc-",), r"[0-9a-f]{32}\b"),
     _prefixed(("EAA",), r"[A-Za-z0-9]{100,}+(?![+/=])"),
     _prefixed(("rnd_",), r"[A-Za-z0-9]{28}\b"),

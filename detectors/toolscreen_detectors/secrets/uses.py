@@ -63,6 +63,14 @@ USES = (
     Format(
         "PASSWORD", ("redis-cli", "ldap"), rf"(?:redis-cli{_OPTIONS}-a|ldap\w{{3,8}}{_OPTIONS}-w) {_ARGUMENT}", _typed
     ),
+    Format(
+        "PASSWORD",
+        (" -u ", " /u:", " --username "),
+        rf" (?:-u |/u:|--username )[^\s,]{{1,60}}(?:,|{_OPTIONS}(?:-[pP] |/p:))(?!\d+:\d)(?!\d{{1,5}}\s){_ARGUMENT}",
+        lambda value: _unmistakable(value) and not set(value) & set("/=,") and not (value.islower() and "_" in value),
+    ),
+    Format("PASSWORD", ("add_user ", "change_password "), rf"\w+ \S{{1,60}} {_ARGUMENT}", _unmistakable),
+    Format("PASSWORD", ("wifi:",), r"WIFI:[^\n]{0,80}?(?<=[:;])P:([^;\n]{8,63});", _chosen),
     Format("PASSWORD", ("htpasswd",), rf"htpasswd -\w{{0,4}}b\w{{0,4}} \S+ \S+ {_ARGUMENT}", _typed),
     Format(
         "PASSWORD",
@@ -91,7 +99,7 @@ USES = (
     Format(
         "PASSWORD",
         ("connect(", "new pdo("),
-        rf"(?:connect|new PDO)\(\$?{_OTHER_QUOTED}, ?{_OTHER_QUOTED}, ?{_QUOTED}",
+        rf"(?:connect|new PDO)\(\$?{_OTHER_QUOTED}, ?(?:\d{{2,5}}, ?)?{_OTHER_QUOTED}, ?{_QUOTED}",
         _unmistakable,
     ),
     Format(
@@ -139,6 +147,7 @@ USES = (
         _chosen,
     ),
     Format("PASSWORD", (":$6$", ":$y$", ":$5$", ":$1$"), r":(\$\w\$[\w./$=]{20,200}+):\d*:", is_random),
+    Format("PASSWORD", ("bitlocker", "recovery key"), r"(?s).{9,80}?\b(\d{6}(?:-\d{6}){7})\b", bool),
     Format("PASSWORD", (":5432:",), r":5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200}+)", _typed),
     Format(
         "PASSWORD",

@@ -22,7 +22,7 @@ def word_set(words: str) -> frozenset[str]:
 _STAND_IN = re.compile(
     r"""
     # a template's blank
-      \$\{.*\}|\$\(.*\)|^\$[{(]|\{\{.*\}\}|^\{[{%]|^\}\}|<%.*%>|^<[%?]|\#\{.*\}|\{[\w.\[\]'"]*(?:![rs])?\}
+      \$\{.*\}|\$\(.*\)|^\$[{(]|\{\{.*\}\}|^\{[{%]|^\}\}|<%.*%>|^<[%?]|\#\{.*\}|\{[\w.\[\]'"()]*(?:![rs])?\}
     | %\(\w+\)[sr]|^%\w+%$|^%[sv]|^<[^<>]*>$|^<[\w -]*$|^\[[\w -]*\]$|^\([\w -]*\)$|^__\w+__$|^@\w+@$
     # a variable, or a pointer into a store of secrets
     | ^\$(?:env:)?[a-z_]+\d{0,2}(?:$|(?:->|[./\[:])[a-z_'"{])|(?-i:^\$[A-Z][A-Z0-9_]*$)|^[a-z]{1,9}:`
@@ -57,7 +57,7 @@ _SOMETHING_ELSE = re.compile(
       | (?:n?varchar2?|char|string|text)\(\d+\)?)
     | b64enc|omitempty\W*|-{1,2}[a-z][a-z-]*|\^\W.*\$|\(\?.*|(?:required|nullable)\|.*
     # a test, a licence, a rule for passwords
-    | Test[A-Z_]\w*[A-Za-z]|[AL]?GPL-.*|[2M]FA-[a-z]+|(?i:min|max)\w*(?i:chars?|characters)
+    | Test[A-Z_]\w*[A-Za-z]|Test[A-Z]\w*_\w+|[AL]?GPL-.*|[2M]FA-[a-z]+|(?i:min|max)\w*(?i:chars?|characters)
     """,
     re.VERBOSE,
 )
