@@ -71,6 +71,7 @@ class Layout:
     def _read(self, node: Node) -> None:
         parts, nodes, layer = self.parts, self.nodes, node.layer
         position = 0
+        keys: dict[str, str] = {}  # rows repeat their keys, and one copy of each will do
         for token in _TOKEN.finditer(layer.source):
             group = token.lastindex
             if group == _OPEN:
@@ -91,7 +92,7 @@ class Layout:
                     parts[-2] in media.UNTYPED_KEYS or (parts[-2] == "type" and text in media.CATEGORIES)
                 ):
                     self._blocks[node] = {}
-            parts += (text, ": " if group == _KEY else "\n")
+            parts += (keys.setdefault(text, text), ": ") if group == _KEY else (text, "\n")
             nodes.append(node)
             self.tokens.append(token.start())
             self.positions.append(position)

@@ -18,7 +18,7 @@ from toolscreen_detectors.protocol import LOWEST_REPORTED_SCORE, Hit, check_dead
 from toolscreen_schemas.rules import HARM_CATEGORIES
 
 # Long texts are gated in sections, which bounds memory. They overlap by more than the longest run of words.
-SECTION: Final = 1 << 17
+SECTION: Final = 1 << 15
 SECTION_OVERLAP: Final = 1 << 11
 USUAL_LENGTH: Final = 2_000
 LONGEST_DISCOUNTED: Final = 100_000
