@@ -17,7 +17,7 @@ WEIGHTS = Path(__file__).with_name("names.npz")
 
 # Scores are log-odds.
 THRESHOLD = 0.0
-THRESHOLD_BESIDE_A_NAME = -1.5
+THRESHOLD_BESIDE_A_NAME = -3.0
 DOUBT_OF_LOWER_CASE = 1.5
 
 _ROWS_PER_PRODUCT = 8  # OpenBLAS starts threads for larger products, and they spin for longer than the work takes

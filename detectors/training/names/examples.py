@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from faker import Faker
-from name_lists import by_locale, census
+from name_lists import by_locale, census, towns
 
 from toolscreen_detectors.pii.words import BLANK
 
@@ -51,12 +51,13 @@ class Writer:
             return pick([pick(headings), " ".join(self.random.sample(BUSINESS_WORDS.split(), pick([1, 2, 2, 3])))])
 
         company, word, job = faked("company"), faked("word", 2), faked("job", 2)
+        made_up_town, real_towns = faked("city"), towns()
         self.names = {"person": self.person, "first": self.first, "last": self.last, "inverted": self.inverted}
         self.others: dict[str, Callable[[], str]] = {
             "company": lambda: pick(
                 [company(), f"{pick([self.last(), word().title()])} {pick(COMPANY_ENDINGS.split())}"]
             ),
-            "city": faked("city"),
+            "city": lambda: pick([made_up_town(), pick(real_towns), pick(real_towns)]),
             "country": faked("country", 2),
             "state": faked("administrative_unit", 2),
             "street": faked("street_address"),
@@ -99,7 +100,7 @@ class Writer:
 
     def fill(self, frame: str) -> list[Piece]:
         pieces: list[Piece] = []
-        parts = re.split(r"\{([a-z]+)\}", frame)
+        parts = re.split(rf"\{{({'|'.join([*self.names, *self.others])})\}}", frame)
         for index, part in enumerate(parts):
             if index % 2 == 0:
                 pieces.append((part.replace("\\n", "\n").replace("\\t", "\t").replace("{{", "{").replace("}}", "}"), 0))
@@ -117,7 +118,7 @@ class Writer:
             if self.random.random() < 0.1:
                 return BLANK, 0.0
             new = self.person() if " " in name else self.random.choice([self.first, self.last])()
-            return new.lower() if name.islower() else new, 1.0
+            return new.lower() if name.islower() else new.upper() if name.isupper() else new, 1.0
 
         return [other(text) if chance > 0.9 else (text, chance) for text, chance in pieces]
 
@@ -147,6 +148,17 @@ def taught(path: Path) -> Iterator[list[Piece]]:
         yield cut(text, spans)
 
 
+def written(pattern: str) -> list[str]:
+    paths = sorted(Path(__file__).parent.glob(pattern))
+    return [line for path in paths for line in path.read_text(encoding="utf-8").splitlines() if line]
+
+
+def marked(line: str) -> list[Piece]:
+    """Names are marked as ⟦PERSON|name⟧."""
+    parts = re.split(r"⟦PERSON\|(.*?)⟧", line.replace("\\n", "\n"))
+    return [(part, float(index % 2)) for index, part in enumerate(parts)]
+
+
 def examples(corpus: Path, teacher_labels: Path) -> list[list[Piece]]:
     common_given = {name.title() for part in ("male.first", "female.first") for name in census(part)}
     nameless, headings, keys = set(), set(), set()
@@ -166,10 +178,12 @@ def examples(corpus: Path, teacher_labels: Path) -> list[list[Piece]]:
     ]
     labelled += taught(teacher_labels)
     with_names = [pieces for pieces in labelled if any(chance > 0.9 for _, chance in pieces)]
-    frames = (Path(__file__).parent / "frames.txt").read_text(encoding="utf-8").splitlines()
+    documents = list(map(marked, written("written/*.txt")))
     return [
         *labelled * 2,
         *(writer.rename(pieces) for pieces in with_names * 2),
-        *(writer.fill(frame) for frame in frames * 160),
+        *documents * 3,
+        *(writer.rename(pieces) for pieces in documents * 8),
+        *(writer.fill(frame) for frame in written("frames/*.txt") * 24),
         *([(line, 0.0)] for line in writer.random.sample(sorted(nameless), 14_000)),
     ]

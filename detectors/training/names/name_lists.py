@@ -1,4 +1,4 @@
-"""Lists of given names and surnames: the 1990 US census, Faker and Mimesis."""
+"""Lists of given names, surnames and towns: the 1990 US census, Faker and Mimesis."""
 
 import importlib
 import json
@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from zoneinfo import available_timezones
 
 SCRIPTS_WITH_CAPITALS_END = "\u052f"
 
@@ -23,6 +24,13 @@ def given_names() -> list[str]:
 
 def surnames() -> list[str]:
     return sorted({name for names in by_locale("last_names", "surnames") for name in names})
+
+
+def towns() -> list[str]:
+    """Real places, which Faker's `city` seldom gives: those of its map, and those that name a time zone."""
+    mapped = [place for _, _, place, _, _ in importlib.import_module("faker.providers.geo").Provider.land_coords]
+    zones = [zone.rpartition("/")[2].replace("_", " ") for zone in sorted(available_timezones()) if "/" in zone]
+    return [town for town in mapped + zones * 2 if town.istitle()]
 
 
 @cache

@@ -18,6 +18,7 @@ COMMON_WORDS = 6000
 LEXICON_SIZE, COMMON_SIZE, FRAGMENT_SIZE, SHAPE_SIZE, HIDDEN = 8, 12, 6, 6, 64
 LEVELS = 6  # lexicon entries are stored as whole numbers from -6 to 6
 PLAUSIBLE = 0.1  # a word less likely than this to be a name is read only beside one that is more so
+HIDDEN_PER_STEP = 0.08
 EPOCHS, BATCH = 4, 512
 
 
@@ -55,7 +56,10 @@ class Tagger(nn.Module):
             ],
             dim=1,
         )
-        read = nn.functional.embedding(windows, vectors).flatten(1)
+        # Neighbours are hidden at random, the far ones most, so that a familiar phrase cannot outweigh a plain name.
+        distance = torch.arange(-words.REACH, words.REACH + 1).abs()
+        seen = torch.rand(windows.shape) >= distance * HIDDEN_PER_STEP
+        read = (nn.functional.embedding(windows, vectors) * seen[..., None]).flatten(1)
         return self.out(nn.functional.dropout(self.hidden(read).relu(), 0.15)).squeeze(1)
 
 
