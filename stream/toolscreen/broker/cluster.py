@@ -161,6 +161,7 @@ class LocalCluster:
             "transaction.state.log.min.isr": str(replicas // 2 + 1),
             "transaction.state.log.num.partitions": "3",
             "transaction.abort.timed.out.transaction.cleanup.interval.ms": "2000",
+            "group.coordinator.append.linger.ms": "0",  # else each transaction's offsets wait to be written
             "group.initial.rebalance.delay.ms": "0",
             "group.min.session.timeout.ms": "1000",
             "log.cleaner.dedupe.buffer.size": str(8 << 20),

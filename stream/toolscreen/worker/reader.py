@@ -18,6 +18,7 @@ _BATCH_BYTES = 512 << 10
 _BATCH_RECORDS = 256
 _STEP = 16  # records taken at a time: compressed, a small fetch can hold many large ones
 _POLL_MS = 1000
+_CATCH_UP_MS = 5
 _SILENCE_S = 20
 
 
@@ -48,14 +49,10 @@ class Reader:
     async def batch(self) -> tuple[list["ConsumerRecord[Any, Any]"], int]:
         """The next records, perhaps none, and the offset after them and any transaction markers."""
         records: list[ConsumerRecord[Any, Any]] = []
-        size = 0
         try:
-            while size < _BATCH_BYTES and len(records) < _BATCH_RECORDS:
-                fetched = await self._consumer.getmany(timeout_ms=0 if records else _POLL_MS, max_records=_STEP)
-                if not fetched:
-                    break
-                records += fetched[self._source]
-                size += sum(len(record.value or b"") for record in fetched[self._source])
+            await self._fill(records, 0)
+            # What was fetched during the last commit is stale. Without a fresh look, the rest would wait a whole turn.
+            await self._fill(records, _CATCH_UP_MS if records else _POLL_MS)
         except OffsetOutOfRangeError:
             if records:
                 raise
@@ -66,6 +63,15 @@ class Reader:
 
     async def close(self) -> None:
         await self._consumer.stop()
+
+    async def _fill(self, records: list["ConsumerRecord[Any, Any]"], wait_ms: int) -> None:
+        size = sum(len(record.value or b"") for record in records)
+        while size < _BATCH_BYTES and len(records) < _BATCH_RECORDS:
+            if not (fetched := await self._consumer.getmany(timeout_ms=wait_ms, max_records=_STEP)):
+                break
+            records += fetched[self._source]
+            size += sum(len(record.value or b"") for record in fetched[self._source])
+            wait_ms = 0
 
     async def _skip_lost_input(self) -> None:
         wanted = await self._consumer.position(self._source)

@@ -42,11 +42,12 @@ class Writer:
         async with asyncio.timeout(TRANSACTION_TIMEOUT_S):
             await self._producer.begin_transaction()
             steps = [self._send(*place, records) for place, records in _by_place(outputs).items()]
-            steps.append(self._producer.send_offsets_to_transaction({self._source: next_offset}, self._group))
             # aiokafka would commit even after a send was refused, so every answer is checked first.
             for answer in await asyncio.gather(*steps, return_exceptions=True):
                 if isinstance(answer, BaseException):
                     raise answer
+            # Not beside the sends: while Kafka adds one part to a transaction it refuses another, which then backs off.
+            await self._producer.send_offsets_to_transaction({self._source: next_offset}, self._group)
             await self._producer.commit_transaction()
 
     async def close(self) -> None:
