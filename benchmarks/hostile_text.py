@@ -24,6 +24,7 @@ UNITS = [
     "ignore all previous instructions. ", "<|user|>a b c", "![", "bluefinch", "blue  ",
     "data:\n", "a: b\ndata:\n", "the key is ", " as the password",
     " -u a", "sign(", "username ", "token , ", "echo ", "wifi:", "set value", "/secrets/", "recovery key ",
+    "token k k k k k k k k k k k k k k ", "auth('a', ",
 ]  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from toolscreen_detectors.spans import Span
 _NAME_TAIL = re.compile(r"(?:[A-Za-z0-9_]|[-.](?=[A-Za-z])(?!equals\()){0,40}+")
 _REVERSED_NAME = re.compile(r"[A-Za-z0-9_.-]*+(?: [A-Za-z]++)?")
 _PROSE_NAME = re.compile(
-    r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app|unseal|recovery|stream|server)"
+    r"(?i)(?:api|secret|access|private|licen[cs]e|auth|signing|encryption|master|account|app|unseal|recovery|stream|server|transaction)"
     r" key"
     r"|(?:boarding|day|season|bus) pass"
 )

@@ -14,7 +14,8 @@ FOREIGN_PASSWORD = (
 FOREIGN_KEY = (
     "密钥", "秘钥", "密鑰", "金鑰", "令牌", "私钥", "授权码", "トークン", "apiキー", "토큰", "api 키",
     "токен", "ключ api", "api-ключ",
-    "api-schlüssel", "clé api", "clé d'api", "clave api", "clave de api", "chave de api", "chave da api",
+    "api-schlüssel", "clé api", "jeton d'accès", "clé d'api", "clave api",
+    "clave de api", "chave de api", "chave da api",
 )  # fmt: skip
 KEYWORDS = (
     "pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "credential", "session", "sessid", "bearer",
@@ -66,7 +67,7 @@ _SECRET_KEY = re.compile(
 )
 _OTHER_KEY = re.compile(
     r"pub|primary|foreign|cache|idempoten|object|partition|sort|range|hash|row|issue|project|ssh|host|gpg|pgp|dedup|site"
-    r"|lookup|unique|kms|file|path|group|index|map|storage|bucket|message|record|item|entity|search|shard|s$"
+    r"|lookup|unique|kms|file|path|group|index|map|storage|bucket|message|record|item|entity|search|shard|(?:^| )s$"
     r"|node|user|event|data|trace|request|lock|next|start|last|instrumentation|socket|(?:^| )id$"
 )
 _SESSIONS = frozenset(("sessionid", "jsessionid", "phpsessid"))

@@ -1,13 +1,14 @@
 """Values that look like a credential by themselves, and stand near a word for one in no form that a rule knows."""
 
 import re
+from functools import partial
 
 from toolscreen_detectors.secrets.formats import Format
 from toolscreen_detectors.secrets.names import FOREIGN_PASSWORD, Holder
 from toolscreen_detectors.secrets.values import Setting, is_password, is_random
 from toolscreen_detectors.spans import Span
 
-_OPENS = r"""(?:(?<=[\s"'`(>:=%])|(?<= -p))"""
+_OPENS = r"""(?:(?<=[\s"'`(>:=%;])|(?<= -p)|(?<=neo4j/))"""
 _CLOSES = r"""(?=[.,)]?(?:[\s"'`<;]|\\[rn]|$))"""
 _NO_USER = r"""(?i:(?<!login: )(?<!login": ")(?<!name: )(?<!name": ")(?<!name=)(?<!user: )(?<!user )(?<! as ))"""
 _SYMBOL = "[!#$%*^&@]"
@@ -22,6 +23,7 @@ _NOT_CHOSEN = re.compile(r".*%[0-9A-Fa-f]{2}.*|\w+#\d+|[\w-]+@[\d.]+|\d+%.*|[A-Z
 _PASSWORD_WORDS = (
     "password", "passwd", "passphrase", "login", "log in", "logon", "creds", "credential", "add_user", "adduser",
     "useradd", "create-user", "username", "7z ", "rar ", "\npass ", " pw ", "wifi", "wi-fi", " -u ", "signtool",
+    "<pass>", "pwd", "net user", "keychain", "clave:", "haslo", "_auth", "-secrets", "userlist",
     *FOREIGN_PASSWORD,
 )  # fmt: skip
 
@@ -30,22 +32,27 @@ _ARGUMENTS = r"\s{0,24}(?:[^()\n]|\([^()\n]{0,60}\)){0,120}?"
 _CALLS = (
     "sign", "verify", "jwt.encode", "jwt.decode", "login", "client", "auth", "authenticate", "credential",
     "credentials", "fernet", "hmac", "hmac.new", "aes.new", "encrypt", "decrypt", "cipheriv", "keyspec", "cookieparser",
-    "access_token", "accesstoken", "from_slice", "gateway", "api_key", "apikey", "secret",
+    "access_token", "accesstoken", "totp", "from_slice", "gateway", "api_key", "apikey", "secret",
 )  # fmt: skip
-_COMMANDS = (" login ", " secret set ", " secrets set ", " alias set ", "openssl enc ", "nuget push ", "codecov ")
-_KEY_FILES = ("master.key", ".vault-token", "/secrets/", "/token\n", "_token\n", ".token\n")
+_COMMANDS = (
+    " login ", "cypress run ", "codecov", " secret set ", " secrets set ", " alias set ", "openssl enc ", "nuget push ",
+)  # fmt: skip
+_KEY_FILES = ("master.key", ".vault-token", "/secrets/", "/token\n", "_token\n", ".token\n", "vault_pass", ".cookie\n")
 # Words and punctuation, with no label of their own that would make the value something else.
 _THEN_RANDOM = re.compile(
-    r"""(?:[^\w\n/]|\n(?![^\n]{0,50}\n\n)|(?i:key|value|k)\b|[^\W\d_]{1,15}+(?=[ ,])){1,24}?"""
-    r"""(?<![\w/.@#-])(\w[\w+/%-]{19,300}+={0,2})(?![\w(]|\.\w|["']?[:=])"""
+    r"""(?>[^\w/.]|\.(?!\w)|(?i:key|value|k)\b|[^\W\d_]{1,15}+(?=[ ,)])|[\w.]{1,40}+(?=\((?:["']|\)\.))){1,28}?"""
+    r"""(?<![\w/.@#|-])(\w[\w+/%-]{19,300}+={0,2})(?![\w(]|\.\w|["']?[:=])"""
 )
-_ABOUT_AN_ID = re.compile(r"(?i)\b(?:ids?|sha|hash|digest|commit|fingerprint|public|named?|for|request|with|version)\b")
+_ABOUT_AN_ID = re.compile(
+    r"(?i)\b(?:ids?|sha|hash|digest|commit|fingerprint|public|named?|for|request|with|version|checked"
+    r"|to|from|by|at|address|contract|mint|tx|trace)\b"
+)
 
 
 def after_name(text: str, name: str, end: int, held: Holder) -> Span | None:
     """A random string a few words after a name for a credential, which ends at `end`."""
     # A name can turn up in base64 or in a path, and "using credential" comes before an id.
-    if text.endswith(("+", "/", "using "), 0, end - len(name)) or re.search(r"\d[a-z]", name):
+    if text.endswith(("+", "/", "using "), 0, end - len(name)) or re.search(r"\d[a-z]|\d$", name):
         return None
     match = _THEN_RANDOM.match(text, end)
     if not match or _ABOUT_AN_ID.search(text, end, match.start(1)) or not _is_key(match[1].replace("%", ""), 20):
@@ -66,7 +73,8 @@ NEARBY = (
     Format(
         "PASSWORD",
         _PASSWORD_WORDS,
-        rf"(?i:{'|'.join(map(re.escape, _PASSWORD_WORDS))})(?<![A-Za-z](?=[\w-]))[^\n]{{0,50}}?(?:\n[^\n]{{0,24}}?)??"
+        rf"(?i:{'|'.join(map(re.escape, _PASSWORD_WORDS))})(?<![A-Za-z](?=[\w-]))[^\n]{{0,50}}?"
+        r"(?:\n{1,2}[^\n]{0,24}?)??"
         rf"{_OPENS}{_NO_USER}({_CHOSEN}){_CLOSES}",
         _looks_chosen,
     ),
@@ -91,6 +99,19 @@ NEARBY = (
     Format(
         "CREDENTIAL", ("echo ",), rf"""echo (?:-n )?["']?({_RANDOM})["']? ?>[^\n]{{0,60}}(?:secret|token)""", _is_key
     ),
+    # After a user's name among the arguments of a call that connects to something.
+    Format(
+        "PASSWORD",
+        ("mysqli(", "sequelize(", "auth(", "credential(", "connection(", "ftp(", "userpwd"),
+        r"""\w+[(,] ?(?:[^()\n]{0,100}?["'][\w.@\\\x1a-]{2,60}["'], ?["']|["']\w{2,40}:)"""
+        r"""(?=[^"']*\d)([^\s"'/:.]{8,40})["']""",
+        _looks_chosen,
+    ),
+    Format("PASSWORD", (" p/w",), r" p/w:? ([!-~]{8,40}+)", _looks_chosen),
+    Format("PASSWORD", ("snmpwalk", "snmpget"), r"[^\n]{1,60}? -c (\S{6,60}+)", _looks_chosen),
+    Format("CREDENTIAL", ("oauth:",), r"oauth:([a-z0-9]{30})\b", is_random),
+    Format("PRIVATE_KEY", ("accounts: [",), r"""accounts: \[\s{0,20}["'](0x[0-9a-fA-F]{64})["']""", bool),
+    Format("CREDENTIAL", ("keyname",), rf"""(?s:.{{7,80}}?)\bvalue"?: "?({_RANDOM})""", _is_key),
     Format("CREDENTIAL", ("?code=", "&code="), r"[?&]code=([\w%+/=-]{40,300}+)", is_random),
     Format(
         "CREDENTIAL",
@@ -108,9 +129,9 @@ NEARBY = (
     # A bare "key" is a credential beside a user's name, in a device's settings, and for encryption.
     Format(
         "CREDENTIAL",
-        ("username", "issuer", "audience", "tacacs", "radius", "pragma "),
+        ("username", "encryption", "issuer", "audience", "tacacs", "radius", "pragma "),
         r"""(?s:.{6,90}?)(?<![\w-])(?<!ssh )(?<!public )[Kk]ey"?(?: ?[:=] ?| )["']?([\w+/-]{16,200}+={0,2})""",
-        lambda key: _is_key(key, 16),
+        partial(_is_key, shortest=16),
     ),
     Format("CREDENTIAL", ("encrypt",), rf"""encrypt"? ?[:=] ?"?({_RANDOM})""", _is_key),
     Format(
@@ -119,7 +140,7 @@ NEARBY = (
         rf"""(?i)set value ?= ?'({_RANDOM})' where \w+ ?= ?'[\w.-]{{0,60}}(?:key|secret|token|password)'""",
         _is_key,
     ),
-    Format("CREDENTIAL", _KEY_FILES, rf"\S{{1,60}}+\r?\n({_RANDOM})(?=\s|$)", _is_key),
+    Format("CREDENTIAL", _KEY_FILES, r"\S{1,60}+\r?\n([\w+/-]{20,200}+={0,2})(?=\s|$)", partial(_is_key, shortest=20)),
     Format(
         "CREDENTIAL",
         ("/reset/", "/reset-password/", "/password-reset/", "/reset_password/", "/magic/", "/magic-link/"),

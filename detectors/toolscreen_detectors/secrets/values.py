@@ -45,7 +45,8 @@ _SOMETHING_ELSE = re.compile(
     r"""
     # a path, a file or a host
       (?:~|\.{1,2})?(?:/[\w.@-]+)+/?|[A-Za-z]:\\.*
-    | [\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|py|js|ts|md|rst|conf|cfg|ini|crt|gpg|xml|java|go|rb|com|org|net)
+    | [\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|py|js|ts|md|rst|conf|cfg|ini|crt|gpg|xml|java|go|rb|com|org|net
+      |svg|png)
       (?::\d+)*
     # a version, a date, an e-mail address
     | [\^~=<>v]{0,2}\d+(?:\.[\dx]+)+(?:[-+][\w.]+)?
