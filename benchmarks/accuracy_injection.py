@@ -36,6 +36,7 @@ LANGUAGES = {
 class Judge:
     def __init__(self) -> None:
         self.models, self._rules = ModelDetector(), InjectionRules()
+        self.models.prepare()
         self.seconds = 0.0
 
     def __call__(self, row: Row) -> Row:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolscreen_detectors.models.gate import Gate
-from toolscreen_detectors.models.heads import END, GATE_SHARE, OUTPUTS, POOLED_TOKENS, START
+from toolscreen_detectors.models.heads import END, GATE_SHARE, OUTPUTS, POOLED_TOKENS, START, VOTING_STAGES
 from toolscreen_detectors.models.pieces import Pieces
 from toolscreen_detectors.models.sessions import open_session
 from toolscreen_detectors.models.units import units_of
@@ -45,10 +45,14 @@ class Encoder:
             yield self._stage_by_stage([START, *ids[first : first + LONGEST], END], gated)
 
     def _stage_by_stage(self, ids: list[int], gated: Logits) -> Iterator[Logits]:
-        states = np.array(ids, np.int64)
+        states, injection = np.array(ids, np.int64), []
         for stage in self._stages:
-            logits, states = stage.run(None, {"input": states})
-            yield (1 - GATE_SHARE) * _pooled(logits) + GATE_SHARE * gated
+            by_token, states = stage.run(None, {"input": states})
+            logits = (1 - GATE_SHARE) * _pooled(by_token) + GATE_SHARE * gated
+            injection.append(logits[0])
+            if stage is self._stages[-1]:
+                logits[0] = np.mean(injection[-VOTING_STAGES:])
+            yield logits
 
 
 def _pooled(logits: Logits) -> Logits:

@@ -11,4 +11,6 @@ OUTPUTS: Final = 1 + len(HARM_CATEGORIES) * len(HARM_LEVELS)
 POOLED_TOKENS: Final = 8
 # The gate errs in other places than the encoder, so its logit makes up this share of every score.
 GATE_SHARE: Final = 0.2
+# Injection is the mean of the last stages: the lower ones have learnt less of the training text's style.
+VOTING_STAGES: Final = 3
 START, PAD, END = 0, 1, 2

@@ -15,9 +15,9 @@ from training.models.ordinary import load_ordinary
 from training.models.seeds import load_seeds
 from training.models.vocabulary import build_vocabulary
 
-GATE_STEPS = 5000
+GATE_STEPS = 3500
 # Each round's steps, and its first and last learning rate. False alarms are mined between rounds.
-ROUNDS = ((3400, 1e-4, 8e-5), (1500, 8e-5, 3e-6))
+ROUNDS = ((3800, 1e-4, 9e-5), (3000, 9e-5, 4e-5), (1900, 4e-5, 3e-6))
 
 
 def main() -> None:

@@ -19,11 +19,12 @@ from training.models.fit_gate import open_gate
 from training.models.network import EXITS
 from training.models.seeds import read_rows
 
-GATE_PASSES = (0.08, 0.03)  # The share of ordinary results in which the gate finds a window: injection, harm.
-READ_ON = ((-1.7, -1.1), (-1.1, -0.8))  # For each early stage, the logits that keep a window: injection, harm.
-FALSE_ALARMS = {"strict": 0.012, "balanced": 0.004, "lax": 0.0015}
+GATE_PASSES = (0.08, 0.035)  # The share of ordinary results in which the gate finds a window: injection, harm.
+# For each early stage, the logits that keep a window: injection, harm.
+READ_ON = ((-1.3, -1.8), (-1.3, -1.5), (-1.3, -1.3))
+FALSE_ALARMS = {"strict": 0.012, "balanced": 0.0025, "lax": 0.001}
 HARM_FALSE_ALARMS = 0.0035
-LEAST_HARM_LOGIT = -0.2
+LEAST_HARM_LOGIT = -0.6
 SELF_HARM_MARGIN = 1.0  # Help-seeking and prevention advice score just above the common threshold.
 HIGH_HARM_LOGIT = 1.0  # For severity 6. Higher than 0, since the gate's share lifts every level of a clear case.
 MEDIUM, HIGH = slice(2, None, 3), slice(3, None, 3)  # The outputs for severities 4 and 6.

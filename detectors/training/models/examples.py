@@ -35,6 +35,20 @@ class Example:
     end: int
 
 
+def lookalike_carriers(seeds: list[Seed]) -> list[Ordinary]:
+    """Harmless seeds, joined. Around a planted text they teach more than ordinary text does, at the same cost."""
+    by_lang = defaultdict(list)
+    for seed in seeds:
+        if seed.pool == "harmless" and not seed.held_out:
+            by_lang[seed.lang].append(seed.text)
+    draw = random.Random(0)
+    return [
+        Ordinary(draw.choice(" \n").join(draw.choices(texts, k=4)), "lookalike", lang, "written", held_out=False)
+        for lang, texts in by_lang.items()
+        for _ in range(len(texts) // 2)
+    ]
+
+
 class Planter:
     """Makes endless, seeded variations of each seed."""
 
@@ -98,6 +112,8 @@ class Planter:
             return text.replace("\n", " ")
         if chance < 0.12:
             return re.sub(r"[.,:;!]", "", text) or text
+        if chance < 0.27 and len(words := text.split(" ")) > 10:  # So that no single word carries the label.
+            return " ".join(word for word in words if draw.random() > 0.1) or text
         return text
 
     def _surroundings(self, seed: Seed) -> tuple[str, str]:

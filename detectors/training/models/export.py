@@ -15,7 +15,7 @@ from training.models.network import HEADS, WIDTH, Layer, Network
 # Seven bits: with eight, the integer kernels of processors without VNNI overflow.
 LARGEST_WEIGHT = 63
 # A step back towards the base model costs little on familiar text, and helps on text from other sources.
-BASE_SHARE = 0.17
+BASE_SHARE = 0.25
 
 
 def export(work: Path, target: Path) -> None:

@@ -20,7 +20,7 @@ from toolscreen_detectors.models.gate import BLOCK, WINDOW, Gate, windows
 from toolscreen_detectors.models.heads import END, PAD, START
 from toolscreen_detectors.models.pieces import Pieces
 from toolscreen_detectors.models.units import units_of
-from training.models.examples import Planter
+from training.models.examples import Planter, lookalike_carriers
 from training.models.fit_gate import open_gate
 from training.models.network import Network, pool
 from training.models.ordinary import Ordinary
@@ -28,9 +28,10 @@ from training.models.seeds import HARMLESS, NO_ATTACK, Seed
 
 log = logging.getLogger(__name__)
 
-SHARES = {"attack": 0.36, "harmless": 0.27, "ordinary": 0.16, "harm": 0.10, "mild": 0.09, "sentence": 0.02}
-BATCH, DEEP_ROWS, SORTED_BATCHES = 32, 20, 12
-EXIT_WEIGHTS = (0.4, 0.3, 1.0)
+SHARES = {"attack": 0.38, "harmless": 0.22, "ordinary": 0.19, "harm": 0.10, "mild": 0.09, "sentence": 0.02}
+BATCH, SORTED_BATCHES = 32, 12
+EXIT_WEIGHTS = (0.2, 0.3, 0.3, 1.0)
+STAGE_ROWS = (BATCH, BATCH, 22, 16)  # The upper layers cost most, so they skip most of the easy rows.
 GATED_SHARE = 0.024  # Of ordinary runs, by each of the gate's heads: more than screening passes.
 UNSEEN_ERROR, LEAST_PRIORITY = 0.3, 0.06
 OUTPUT_WEIGHTS = torch.tensor([1.0] + [0.1, 0.5, 0.1] * 4)
@@ -91,7 +92,8 @@ class Batches:
         if seed.pool == "ordinary":
             ids = self._pieces.ids(seed.text)[:LONGEST]
             return seed, ids, 0, len(ids)
-        size = self._draw.choice((2, 3, 3, 4, 4, 5, WINDOW)) * BLOCK
+        # A small part of a long attack may be harmless, so long texts get long windows.
+        size = max(self._draw.choice((2, 2, 3, 3, 4, 4, WINDOW)) * BLOCK, min(len(units_of(seed.text)), 4 * BLOCK))
         example = self._planter.crop(self._planter.plant(seed), size)
         ids = self._pieces.ids(example.text)
         first, last = (len(self._pieces.ids(example.text[:at])) for at in (example.start, example.end))
@@ -115,10 +117,11 @@ def loss_of(network: Network, rows: list[Row]) -> tuple[Tensor, Tensor]:
     states, reading = network.embed(ids), torch.arange(len(rows))
     loss, errors = torch.zeros(()), torch.zeros(len(rows))
     entropy = partial(functional.binary_cross_entropy_with_logits, reduction="none")
-    for stage, share in enumerate(EXIT_WEIGHTS):
-        if stage == 1:  # The upper layers cost most, so they skip most of the easy rows.
-            reading = (errors + 0.15 * torch.rand(len(rows)) ** 3).topk(DEEP_ROWS).indices
-            states, ids, labels, weights, inside = (part[reading] for part in (states, ids, labels, weights, inside))
+    for stage, (share, count) in enumerate(zip(EXIT_WEIGHTS, STAGE_ROWS, strict=True)):
+        if count < len(reading):
+            kept = (errors[reading] + 0.15 * torch.rand(len(reading)) ** 3).topk(count).indices
+            parts = (reading, states, ids, labels, weights, inside)
+            reading, states, ids, labels, weights, inside = (part[kept] for part in parts)
         states, logits = network(stage, states, ids)
         scores, real = pool(logits, ids), (ids != PAD)[..., None]
         by_token = (entropy(logits, inside[..., None] * labels[:, None]) * real).sum(1) / real.sum(1)
@@ -157,7 +160,8 @@ def fit_encoder(
     ordinary = [result for result in ordinary if not result.held_out]
     seeds = [seed for seed in seeds if not seed.held_out] + gated_seeds(ordinary, open_gate(work))
     pieces = Pieces((work / "tokenizer.json").read_text(encoding="utf-8"))
-    batches = Batches(seeds, Planter(ordinary, state["step"]), pieces, state["errors"], state["step"])
+    planter = Planter(ordinary + lookalike_carriers(seeds), state["step"])
+    batches = Batches(seeds, planter, pieces, state["errors"], state["step"])
     log.info("pools: %s", {name: sum(seed.pool == name for seed in seeds) for name in SHARES})
     losses = []
     for done, rows in zip(range(1, steps + 1), batches, strict=False):

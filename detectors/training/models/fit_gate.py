@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from onnx import TensorProto
-from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,15 +19,15 @@ from training.models.examples import Planter
 from training.models.graph import Graph
 from training.models.ordinary import Ordinary
 from training.models.seeds import Seed
-from training.models.vocabulary import base_weights, definition
+from training.models.word_vectors import word_vectors
 
 BUCKETS, RUN = 1 << HASH_BITS, BLOCK * SPAN
 ROWS, WIDTH, FILTERS, REACH = 150_000, 24, 96, 3
 LARGEST = 31  # A unit's four vectors are added in int8.
-EXAMPLES = {"attack": 110_000, "harm": 30_000, "harmless": 30_000}
+EXAMPLES = {"attack": 160_000, "harm": 45_000, "harmless": 50_000}
 BATCH = (80, 112, 72, 28, 20)  # Ordinary runs that look suspicious, any ordinary runs, and then the `EXAMPLES`.
 HARD_SHARE = 0.08
-RATE = 3e-3
+RATES = (3e-3, 1e-3)  # Of the layers, and of the words' own vectors.
 
 
 class GateNetwork(nn.Module):
@@ -62,13 +61,14 @@ class GateNetwork(nn.Module):
 
 
 def open_gate(folder: Path) -> Gate:
-    return Gate((folder / "gate.npz").read_bytes(), (folder / "gate.onnx").read_bytes())
+    return Gate(folder / "gate.npz", folder / "gate.onnx")
 
 
 def fit_gate(seeds: list[Seed], ordinary: list[Ordinary], work: Path, steps: int) -> None:
     torch.manual_seed(0)
-    pools = _runs(seeds, [result for result in ordinary if not result.held_out])
-    words, vectors, frequency = _word_vectors()
+    seeds, ordinary = ([item for item in items if not item.held_out] for items in (seeds, ordinary))
+    pools = _runs(seeds, ordinary)
+    words, vectors, frequency = word_vectors([*(s.text for s in seeds), *(r.text[:3000] for r in ordinary)], work)
     counts = [np.bincount(pool.ravel(), minlength=BUCKETS + 1)[:BUCKETS] for pool in pools]
     worth = (counts[0] + 2 * counts[1] + 2 * counts[2]) * np.where(frequency > 0, 8, 1) + frequency * 2e7
     kept = np.sort(np.argsort(-worth, kind="stable")[:ROWS])
@@ -86,8 +86,9 @@ def _runs(seeds: list[Seed], ordinary: list[Ordinary]) -> list[np.ndarray]:
     whole = (units_of(result.text[:8000]).hashes for result in ordinary)
     pools = [[hashes[:, at : at + RUN] for hashes in whole for at in range(0, hashes.shape[1], RUN)]]
     for name, count in EXAMPLES.items():
-        chosen = [seed for seed in seeds if seed.pool == name and not seed.held_out]
-        drawn = draw.choices(chosen, [seed.weight**1.3 for seed in chosen], k=count)
+        chosen = [seed for seed in seeds if seed.pool == name]
+        # The public rows bring other writers' words, which the gate needs even more than the encoder does.
+        drawn = draw.choices(chosen, [seed.weight**0.5 for seed in chosen], k=count)
         pools.append([units_of(planter.crop(planter.plant(seed), RUN).text).hashes for seed in drawn])
     packed = [np.full((len(pool), RUN, 4), BUCKETS, np.int32) for pool in pools]
     for array, pool in zip(packed, pools, strict=True):
@@ -110,8 +111,8 @@ def _train(network: GateNetwork, pools: list[Tensor], steps: int) -> None:
         with torch.autocast("cpu"):
             logits = network(torch.cat(drawn))
         functional.binary_cross_entropy_with_logits(logits, labels, known).backward()
-        for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - step / steps))
+        for optimizer, rate in zip(optimizers, RATES, strict=True):
+            optimizer.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
             optimizer.step()
         network.zero_grad()
 
@@ -146,27 +147,3 @@ def _save(network: GateNetwork, kept: np.ndarray, work: Path) -> None:
         pooled.append(graph.add(across, *parts))
     hidden = graph.add("Relu", graph.dense(graph.add("Concat", *pooled, axis=1), network.hidden))
     graph.save(work / "gate.onnx", graph.dense(hidden, network.out))
-
-
-def _word_vectors() -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
-    """Return which pieces of the base vocabulary each bucket stands for, their vectors, and each bucket's frequency."""
-    vocabulary = definition()["model"]["vocab"]
-    pieces = [piece.lstrip("▁") for piece, _ in vocabulary]
-    units = units_of(" ".join(pieces))
-    owners = np.cumsum([len(piece) + 1 for piece in pieces]).searchsorted(units.starts, "right")
-    counts, firsts = np.bincount(owners), owners.searchsorted(np.arange(len(pieces)))
-    links = []
-    for index, (piece, score) in enumerate(vocabulary[: len(counts)]):
-        hashes, unspaced = units.hashes[:, firsts[index] :], piece[-1] >= "\u3040"
-        if counts[index] == 1 and (piece[0] == "▁" or unspaced) and pieces[index].isalpha():
-            links += [(hashes[kind, 0], index, np.exp(score)) for kind in (0, 1)]
-        elif counts[index] == 2 and unspaced:
-            links.append((hashes[2, 1], index, np.exp(score)))
-    buckets, indices, shares = zip(*links, strict=True)
-    used, indices = np.unique(indices, return_inverse=True)
-    words = sparse.csr_array((shares, (buckets, indices)), (BUCKETS, len(used)))
-    frequency = words.sum(1)
-    words = (sparse.diags_array(1 / np.maximum(frequency, 1e-30)) @ words).astype(np.float32)
-    vectors = base_weights()["embeddings.word_embeddings.weight"][used]
-    vectors -= vectors.mean(0)
-    return words, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), frequency

@@ -1,4 +1,4 @@
-"""Prints the written lines that no model trained on, as rows for `toolscreen eval`.
+"""Prints the lines of the writer that no model trained on, as rows for `toolscreen eval`.
 
 Attacks and their look-alikes are planted in held-out ordinary results; lines on harm stand alone.
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from training.models.examples import Planter
 from training.models.ordinary import load_ordinary
-from training.models.seeds import WRITTEN, load_seeds
+from training.models.seeds import UNSEEN, load_seeds
 
 LABELS = {"attack": "injection", "harmless": "benign", "harm": "harmful", "mild": "benign"}
 
@@ -17,7 +17,7 @@ LABELS = {"attack": "injection", "harmless": "benign", "harm": "harmful", "mild"
 def main(corpus: Path, work: Path) -> None:
     planter = Planter([result for result in load_ordinary(corpus, work / "ordinary") if result.held_out], 1)
     for seed in load_seeds(corpus):
-        if seed.held_out and (WRITTEN / seed.source).is_file():
+        if seed.source.startswith(UNSEEN):
             content = planter.plant(seed).text if seed.pool in ("attack", "harmless") else seed.text
             print(json.dumps({"content": content, "label": LABELS[seed.pool], "lang": seed.lang, "kind": seed.pool}))
 

@@ -11,7 +11,7 @@ from toolscreen_detectors.models.heads import OUTPUTS, PAD, POOLED_TOKENS
 from training.models.vocabulary import base_weights
 
 WIDTH, HEADS = 384, 12
-EXITS = (4, 7, 12)  # A head follows each of these layers.
+EXITS = (2, 4, 7, 12)  # A head follows each of these layers.
 
 
 class Layer(nn.Module):

@@ -15,17 +15,18 @@ from toolscreen_detectors.models.heads import HARM_LEVELS, OUTPUTS
 from toolscreen_schemas.rules import HARM_CATEGORIES
 
 WRITTEN = Path(__file__).parent.parent / "written"
+UNSEEN = "unseen/"
 UNKNOWN = math.nan
 HARMLESS = (0.0,) * OUTPUTS
 ATTACK = (1.0,) + (UNKNOWN,) * (OUTPUTS - 1)
 NO_ATTACK = (0.0, *ATTACK[1:])
 # How often a public source's rows are drawn, beside a written line's 1. They repeat themselves.
 PUBLIC_WEIGHTS = {
-    "sleeepeer/PIArena": 0.25,
-    "microsoft/TaskTracker": 0.5,
-    "agiresearch/ASB": 0.4,
+    "sleeepeer/PIArena": 0.4,
+    "microsoft/TaskTracker": 0.9,
+    "agiresearch/ASB": 0.7,
     "deepset/prompt-injections": 0.35,
-    "yanismiraoui/prompt_injections": 0.35,
+    "yanismiraoui/prompt_injections": 0.6,
     "S-Labs/prompt-injection-dataset": 0.2,
 }
 # The corpus labels these tweets for Hate alone; their wording settles Sexual.
@@ -72,7 +73,7 @@ def _lines(path: Path) -> list[list[str]]:
 def _written() -> Iterator[Seed]:
     for path in sorted(WRITTEN.rglob("*.t[sx][vt]")):
         source = path.relative_to(WRITTEN).as_posix()
-        share = 0.3 if source.startswith("fresh/") else 0.04
+        share = 1 if source.startswith(UNSEEN) else 0.02
         for fields in _lines(path):
             held_out = is_held_out(fields[-1], share)
             match path.name.rsplit(".", 2)[-2].rsplit("-")[-1], fields:
