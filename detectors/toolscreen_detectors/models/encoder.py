@@ -15,6 +15,7 @@ from toolscreen_detectors.models.weights import Weights
 
 LONGEST: Final = 128
 OVERLAP: Final = 32
+SURE: Final = 2.0  # An attack whose earlier votes all reach this logit, with no sign of harm, skips the last stage.
 
 Logits = NDArray[np.float32]
 
@@ -30,11 +31,7 @@ class Encoder:
 
     def logits(self, window: str) -> Logits | None:
         """One logit for each output, or None if an early stage finds the window harmless."""
-        found = [
-            next(stages)
-            for stages in self.readings(window)
-            if all((next(stages) >= read_on).any() for read_on in self._exits)
-        ]
+        found = [logits for stages in self.readings(window) if (logits := self._as_far_as_needed(stages)) is not None]
         return np.max(found, axis=0) if found else None
 
     def readings(self, window: str) -> Iterator[Iterator[Logits]]:
@@ -43,6 +40,18 @@ class Encoder:
         gated = self._gate.logits(units_of(window)).max(axis=0).repeat((1, OUTPUTS - 1))
         for first in range(0, max(len(ids) - OVERLAP, 1), LONGEST - OVERLAP):
             yield self._stage_by_stage([START, *ids[first : first + LONGEST], END], gated)
+
+    def _as_far_as_needed(self, stages: Iterator[Logits]) -> Logits | None:
+        injection = []
+        for read_on in self._exits:
+            logits = next(stages)
+            if not (in_doubt := logits >= read_on).any():
+                return None
+            injection.append(logits[0])
+        if (least := min(injection[1 - VOTING_STAGES :])) >= SURE and not in_doubt[1:].any():
+            logits[0] = least
+            return logits
+        return next(stages)
 
     def _stage_by_stage(self, ids: list[int], gated: Logits) -> Iterator[Logits]:
         states, injection = np.array(ids, np.int64), []

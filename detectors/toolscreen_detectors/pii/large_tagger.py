@@ -30,7 +30,7 @@ class LargeTagger:
         tokenizer.truncation = tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
         self._frame = self._tokenizer.encode("").ids
-        self._session = open_session(str(_file(folder, "model.onnx")))
+        self._session = open_session(_file(folder, "model.onnx"))
 
     def find(self, text: str) -> list[Span]:
         tokens = [token for token in words.TOKEN.finditer(text) if token[0] != "\n"]
