@@ -36,7 +36,7 @@ _OTHER_SCRIPTS = re.compile(r"[\u0400-\u04ff\u3040-\ud7af]")
 
 class PersonalDataDetector:
     name = "pii"
-    version = "1"
+    version = "2"
     covers = frozenset({"pii"})
 
     def __init__(self, settings: PiiSettings | None = None, *, all_names: bool = False) -> None:

@@ -32,7 +32,7 @@ _TAIL = 20  # a repeated value is looked up by this many of its last characters
 
 class SecretDetector:
     name = "secrets"
-    version = "1"
+    version = "2"
     covers = frozenset({"secret"})
 
     def __init__(self) -> None:
